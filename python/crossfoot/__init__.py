@@ -1,0 +1,35 @@
+"""Run the same computation in Python and R, and say which side is wrong and why."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from crossfoot.core.errors import ConversionError as ConversionError
+    from crossfoot.core.errors import CrossfootError as CrossfootError
+    from crossfoot.core.errors import RError as RError
+    from crossfoot.core.errors import RWarning as RWarning
+    from crossfoot.core.errors import SetupError as SetupError
+    from crossfoot.parity.comparison import Comparison as Comparison
+    from crossfoot.parity.pair import Pair as Pair
+
+# Imported on first use: pytest loads this package on every run, and the R worker has no numpy.
+_HOMES = {
+    "Comparison": "parity.comparison",
+    "ConversionError": "core.errors",
+    "CrossfootError": "core.errors",
+    "Pair": "parity.pair",
+    "RError": "core.errors",
+    "RWarning": "core.errors",
+    "SetupError": "core.errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'crossfoot' has no attribute {name!r}")
+    return getattr(import_module(f"crossfoot.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Values, tolerances and differences. No I/O and no R."""

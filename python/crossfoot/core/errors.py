@@ -1,0 +1,21 @@
+"""The errors and warnings that crossfoot raises."""
+
+
+class CrossfootError(Exception):
+    """crossfoot could not do what was asked. The message says why."""
+
+
+class SetupError(CrossfootError):
+    """R, an R package, a source file or a recording is not available."""
+
+
+class ConversionError(CrossfootError, TypeError):
+    """A value cannot cross between Python and R unchanged."""
+
+
+class RError(CrossfootError):
+    """R code raised an error, crashed or ran out of time."""
+
+
+class RWarning(UserWarning):
+    """A warning given by R code."""

@@ -1,0 +1,20 @@
+"""What a call gave, in either language."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Status = Literal["value", "error", "timeout", "crash"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    value: Any = None
+    message: str = ""
+    warnings: tuple[str, ...] = ()
+    printed: str = ""
+    messages: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "value"

@@ -1,0 +1,97 @@
+"""What a comparison leaves out or forgives, field by field."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from crossfoot.core.tolerance import DEFAULT_RTOL, Tolerance
+
+T = TypeVar("T")
+Words = str | Iterable[str]
+
+EVERY_FIELD = "*"
+FREEDOMS = ("sign", "column sign", "row sign", "order", "column order", "row order")
+
+
+def child_path(path: str, key: str | int) -> str:
+    """`coefficients`, `coefficients["x2"]`, `residuals[3]`: as it would be typed in Python."""
+    if isinstance(key, int):
+        return f"{path}[{key}]"
+    return f'{path}["{key}"]' if path else key
+
+
+def _within(path: str, outer: str) -> bool:
+    return path == outer or path.startswith(outer + "[")
+
+
+@dataclass(frozen=True)
+class Rules:
+    rtol: Mapping[str, float] = field(default_factory=dict)
+    atol: Mapping[str, float] = field(default_factory=dict)
+    up_to: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    ignore: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        rtol: float | Mapping[str, float] = DEFAULT_RTOL,
+        atol: float | Mapping[str, float] = 0.0,
+        up_to: Words | Mapping[str, Words] = (),
+        ignore: Words = (),
+        only: Words = (),
+    ) -> "Rules":
+        """From the spellings that `Pair` accepts. Raises ValueError for one that makes no sense."""
+        freedoms = {path: frozenset(_words(words)) for path, words in _by_field(up_to).items()}
+        for word in sorted(frozenset().union(*freedoms.values()) - set(FREEDOMS)):
+            raise ValueError(f"up_to cannot be {word!r}. Choose from: {', '.join(FREEDOMS)}.")
+        paths = (tuple(map(_path, _words(words))) for words in (ignore, only))
+        rules = cls(_by_field(rtol), _by_field(atol), freedoms, *paths)
+        for path in (*rules.rtol, *rules.atol):
+            rules.tolerance(path)
+        return rules
+
+    @property
+    def required(self) -> set[str]:
+        """Fields that must exist: misspelt, they would make the comparison looser than meant."""
+        return {*self.rtol, *self.atol, *self.only} - {EVERY_FIELD}
+
+    def tolerance(self, path: str) -> Tolerance:
+        return Tolerance(_nearest(self.rtol, path, DEFAULT_RTOL), _nearest(self.atol, path, 0.0))
+
+    def freedoms(self, path: str) -> frozenset[str]:
+        return _nearest(self.up_to, path, frozenset())
+
+    def skips(self, path: str) -> bool:
+        if any(_within(path, ignored) for ignored in self.ignore):
+            return True
+        wanted = any(_within(path, kept) or _within(kept, path) for kept in self.only)
+        return bool(path and self.only and not wanted)
+
+    def reaches_into(self, path: str) -> bool:
+        """Whether a rule names something inside the value at `path`."""
+        named = {*self.required, *self.ignore}
+        return any(name != path and (not path or _within(name, path)) for name in named)
+
+
+def _words(words: Words) -> tuple[str, ...]:
+    return (words,) if isinstance(words, str) else tuple(words)
+
+
+def _path(text: str) -> str:
+    """Accepts R's `qr$rank` and single quotes for `qr["rank"]`."""
+    path = ""
+    for name in text.replace("['", '["').replace("']", '"]').split("$"):
+        path = child_path(path, name)
+    return path
+
+
+def _by_field(setting: T | Mapping[str, T]) -> dict[str, T]:
+    if isinstance(setting, Mapping):
+        return {_path(path): value for path, value in setting.items()}
+    return {EVERY_FIELD: setting}
+
+
+def _nearest(settings: Mapping[str, T], path: str, default: T) -> T:
+    outer = [name for name in settings if _within(path, name)]
+    return settings[max(outer, key=len)] if outer else settings.get(EVERY_FIELD, default)

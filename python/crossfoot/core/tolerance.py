@@ -1,0 +1,60 @@
+"""How close two numbers must be, and how close they are."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# Two sound algorithms agree to nine digits on a problem that is not badly conditioned, and a wrong
+# formula almost never does.
+DEFAULT_RTOL = 1e-9
+ALL_DIGITS = 16.0
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """Allows `|a - b| <= atol + rtol * max(|a|, |b|)` in each element, so it is symmetric."""
+
+    rtol: float = DEFAULT_RTOL
+    # Zero, because any fixed amount would make all smaller numbers equal.
+    atol: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.rtol < 1:
+            raise ValueError(f"rtol must be at least 0 and below 1, not {self.rtol}.")
+        if not 0 <= self.atol < math.inf:
+            raise ValueError(f"atol must be finite and at least 0, not {self.atol}.")
+
+    def allows(self, a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.bool_]:
+        """Where the elements agree. NaN matches only NaN, and an infinity only itself."""
+        with np.errstate(all="ignore"):
+            gap = np.abs(a - b)
+            near = gap <= self.atol + self.rtol * np.maximum(np.abs(a), np.abs(b))
+            return np.asarray((near & np.isfinite(gap)) | (a == b) | (np.isnan(a) & np.isnan(b)))
+
+    def __str__(self) -> str:
+        return f"rtol {self.rtol:g}" + (f", atol {self.atol:g}" if self.atol else "")
+
+
+def relative_gaps(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.float64]:
+    """The rtol that each element would need: 0 where they match, infinite where none would do."""
+    with np.errstate(all="ignore"):
+        gaps = np.abs(a - b) / np.maximum(np.abs(a), np.abs(b))
+        same = (a == b) | (np.isnan(a) & np.isnan(b))
+        return np.where(same, 0.0, np.where(np.isfinite(gaps), gaps, np.inf)).astype(float)
+
+
+def correct_digits(value: ArrayLike, exact: ArrayLike, floor: ArrayLike = 0.0) -> float:
+    """The significant digits that the worst element has right, from 0 to 16.
+
+    Exact elements smaller than `floor` are measured against it, since zero has no digits.
+    """
+    values, exacts = np.ravel(np.asarray(value, float)), np.ravel(np.asarray(exact, float))
+    if values.size != exacts.size or not values.size or not np.isfinite(values).all():
+        return 0.0
+    with np.errstate(all="ignore"):
+        errors = np.abs(values - exacts) / np.maximum(np.abs(exacts), np.ravel(floor))
+        digits = -np.log10(np.where(values == exacts, 0.0, errors).max())
+    return float(np.clip(np.nan_to_num(digits, nan=0.0), 0.0, ALL_DIGITS)) + 0.0

@@ -1,0 +1,107 @@
+"""Python forms of the R values that numpy, pandas and the built-in types cannot hold."""
+
+import struct
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Names = tuple[str | None, ...]
+
+# R's NA is the NaN whose low word is 1954.
+NA: float = struct.unpack("<d", struct.pack("<Q", 0x7FF80000000007A2))[0]
+
+
+def is_na(values: Floats) -> NDArray[np.bool_]:
+    """Where the values are R's NA and not another NaN."""
+    low_word = values.view(np.uint64) & np.uint64(0xFFFFFFFF)
+    return np.asarray(np.isnan(values) & (low_word == 1954))
+
+
+class RArray(np.ndarray[Any, np.dtype[Any]]):
+    """An array with R's attributes. Whatever is computed from it has none."""
+
+    attrs: Mapping[str, Any] = {}
+
+    def __new__(cls, values: ArrayLike, attrs: Mapping[str, Any]) -> Self:
+        array = np.asarray(values).view(cls)
+        array.attrs = dict(attrs)
+        return array
+
+    @property
+    def names(self) -> Names | None:
+        return self.dimnames[0] if self.ndim == 1 else None
+
+    @property
+    def dimnames(self) -> tuple[Names | None, ...]:
+        """The names along each axis, or None where it has none."""
+        if "dimnames" in self.attrs:
+            axes = self.attrs["dimnames"]
+            return tuple(map(as_names, axes.values() if isinstance(axes, dict) else axes))
+        if self.ndim == 1:
+            return (as_names(self.attrs.get("names")),)
+        return (None,) * self.ndim
+
+    def __getitem__(self, key: Any) -> Any:
+        keys = key if isinstance(key, tuple) else (key,)
+        if any(isinstance(part, str) for part in keys):
+            key = tuple(self._position(axis, part) for axis, part in enumerate(keys))
+        return np.asarray(self)[key]
+
+    def _position(self, axis: int, key: Any) -> Any:
+        if not isinstance(key, str):
+            return key
+        names = self.dimnames[axis] or ()
+        if key not in names:
+            raise KeyError(key)
+        return names.index(key)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        plain = np.asarray(array)
+        return plain[()] if plain.ndim == 0 else plain
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __reduce__(self) -> Any:
+        return RArray, (np.asarray(self), self.attrs)
+
+    def __deepcopy__(self, memo: Any) -> "RArray":
+        return RArray(np.array(self), self.attrs)
+
+
+class RDict(dict[str, Any]):
+    """An R list with distinct names. `attrs` holds its class and other attributes."""
+
+    def __init__(self, items: Iterable[tuple[str, Any]], attrs: Mapping[str, Any]) -> None:
+        super().__init__(items)
+        self.attrs = dict(attrs)
+
+
+class RList(list[Any]):
+    """An R list with no names, or with some that are empty or repeated."""
+
+    def __init__(self, items: Iterable[Any], attrs: Mapping[str, Any]) -> None:
+        super().__init__(items)
+        self.attrs = dict(attrs)
+
+    @property
+    def names(self) -> Names | None:
+        return as_names(self.attrs.get("names"))
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Something that is not data, such as an R function. It never agrees with anything."""
+
+    description: str
+
+
+def as_names(value: Any) -> Names | None:
+    if value is None:
+        return None
+    names = np.atleast_1d(np.asarray(value, dtype=object))
+    return tuple(name if isinstance(name, str) else None for name in names)

@@ -1,0 +1,1 @@
+"""Known mistakes: what they are, how they are recognised, and runnable examples."""

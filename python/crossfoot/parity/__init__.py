@@ -1,0 +1,1 @@
+"""Pair: compare a Python function with an R function."""

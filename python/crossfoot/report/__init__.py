@@ -1,0 +1,1 @@
+"""Results in; terminal text, JSON, HTML or CSV out."""

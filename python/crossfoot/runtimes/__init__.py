@@ -1,0 +1,1 @@
+"""Installing R, running worker processes and moving values to and from them."""

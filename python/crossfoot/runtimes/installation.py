@@ -1,0 +1,131 @@
+"""Find the R that the settings name, installing a private one on first use."""
+
+import contextlib
+import hashlib
+import os
+import re
+import shutil
+import stat
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from crossfoot.core.errors import SetupError
+from crossfoot.runtimes.settings import SYSTEM, Settings
+
+# Written last by the installer. It holds the path that is built into the installed files.
+MARKER = "crossfoot-complete"
+
+# These come with R itself, so conda-forge has no package for them.
+_PART_OF_R = frozenset(
+    {"base", "compiler", "datasets", "graphics", "grdevices", "grid", "methods", "parallel"}
+    | {"splines", "stats", "stats4", "tcltk", "tools", "utils"}
+)
+
+# The pytest plugin replaces this, so that progress shows although output is captured.
+visible_output: Callable[[], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
+
+
+@dataclass(frozen=True)
+class Installation:
+    """An R, and the Python that has rpy2 for it."""
+
+    python: Path
+    r_home: Path
+    private: bool
+
+    @property
+    def rscript(self) -> Path:
+        return self.r_home / "bin" / "Rscript"
+
+    def environment(self) -> dict[str, str]:
+        """The environment variables to run this R under."""
+        variables = dict(os.environ)
+        if self.private:
+            # Libraries built for another R or Python would crash this one.
+            foreign = ("R_LIBS", "R_ENVIRON", "PYTHON", "RPY2_", "LD_LIBRARY_PATH")
+            variables = {k: v for k, v in variables.items() if not k.startswith(foreign)}
+            variables["R_LIBS_USER"] = str(self.r_home / "library")
+            variables["PATH"] = os.pathsep.join([str(self.python.parent), *os.get_exec_path()])
+        # rpy2 reads .Rprofile despite --vanilla.
+        return variables | {"R_HOME": str(self.r_home), "R_PROFILE_USER": os.devnull}
+
+
+def locate(settings: Settings) -> Installation:
+    if settings.r == SYSTEM:
+        return _system_r()
+    try:
+        return _private_r(settings)
+    except OSError as error:
+        raise SetupError(
+            f"Cannot keep R in {settings.cache}: {error}. Set CROSSFOOT_CACHE to another folder."
+        ) from None
+
+
+def is_installed(folder: Path, prefix: Path) -> bool:
+    marker = folder / MARKER
+    return marker.is_file() and marker.read_bytes() == os.fsencode(prefix)
+
+
+def _system_r() -> Installation:
+    home = os.environ.get("R_HOME")
+    if not home and (program := shutil.which("R")):
+        home = subprocess.run([program, "RHOME"], capture_output=True, text=True).stdout.strip()
+    if not home or not Path(home).is_dir():
+        raise SetupError(
+            "CROSSFOOT_R=system needs R on PATH or in R_HOME, and found none. "
+            "Unset CROSSFOOT_R to use a private R."
+        )
+    if find_spec("rpy2") is None:
+        raise SetupError(
+            'CROSSFOOT_R=system needs rpy2. In the crossfoot checkout, run: pip install ".[system-r]"'
+        )
+    return Installation(Path(sys.executable), Path(home), private=False)
+
+
+def _private_r(settings: Settings) -> Installation:
+    packages = sorted({name.lower() for name in settings.packages} - _PART_OF_R - {"mass"})
+    folder = settings.cache / f"r-{settings.r}"
+    if packages:
+        folder = folder.with_name(f"{folder.name}-{_digest(' '.join(packages))}")
+    prefix = _plain_path(folder)
+    if not is_installed(folder, prefix):
+        settings.cache.mkdir(parents=True, exist_ok=True)
+        # A process of its own holds the lock for exactly as long as anything can write.
+        installer = [sys.executable, "-P", "-m", "crossfoot.runtimes.installer"]
+        with visible_output():
+            finished = subprocess.run(
+                [*installer, folder, prefix, settings.r, *packages],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+        if not is_installed(folder, prefix):
+            raise SetupError(finished.stdout.strip() or "The installation of R was cut short.")
+    return Installation(prefix / "bin" / "python", prefix / "lib" / "R", private=True)
+
+
+def _plain_path(folder: Path) -> Path:
+    """The folder, or a link to it: R's shell scripts break on a path with a space and the like."""
+    if re.fullmatch(r"[A-Za-z0-9_./+-]{1,150}", str(folder)):
+        return folder
+    # Not TMPDIR, which can have a space too and changes between runs.
+    links = Path(f"/tmp/crossfoot-{os.getuid()}")
+    links.mkdir(mode=0o700, exist_ok=True)
+    status = links.lstat()
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o022:
+        raise SetupError(
+            f"{links} is not private to you, so it cannot hold the link to R. "
+            "Set CROSSFOOT_CACHE to a path without spaces or accents."
+        )
+    link = links / _digest(str(folder))
+    with contextlib.suppress(FileExistsError):
+        link.symlink_to(folder)
+    return link
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]

@@ -1,0 +1,29 @@
+"""The warm R of this process. It imports no numpy, so that R can start while numpy loads."""
+
+import threading
+
+from crossfoot.runtimes.installation import locate
+from crossfoot.runtimes.processes import Launcher
+from crossfoot.runtimes.settings import SYSTEM, Settings
+
+R_WORKER = "crossfoot.runtimes.worker.r_main"
+_OLD_R_ADVICE = 'rpy2 3.6 needs R 4.5. For an older R, run: pip install "rpy2==3.5.17"'
+
+_launchers: dict[Settings, Launcher] = {}
+_lock = threading.Lock()
+
+
+def r_launcher(settings: Settings) -> Launcher:
+    """Installs R if need be. Returns while R is still starting."""
+    with _lock:
+        if settings not in _launchers:
+            found = locate(settings)
+            advice = (
+                _OLD_R_ADVICE
+                if settings.r == SYSTEM
+                else f"To install it afresh, delete {found.r_home.parents[1].resolve()}"
+            )
+            _launchers[settings] = Launcher(
+                "R", found.python, R_WORKER, found.environment(), advice
+            )
+        return _launchers[settings]

@@ -1,0 +1,5 @@
+"""What runs inside a worker process.
+
+The R worker runs on the Python that was installed with R, so the modules it uses import only the
+standard library and rpy2.
+"""

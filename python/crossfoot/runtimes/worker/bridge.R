@@ -1,0 +1,171 @@
+# The R side of the worker. It lives in its own environment, whose parent is base, so users' code
+# can neither see it nor change what its names mean.
+
+state <- new.env()
+# By key: an environment that holds one function, and the name it has there.
+targets <- new.env()
+
+start <- function(rpy2_version) {
+  state$rpy2 <- rpy2_version
+  # Attached in R's usual order, which puts utils behind stats.
+  detach("package:utils")
+  for (package in c("methods", "datasets", "utils", "grDevices", "graphics", "stats")) {
+    library(package, character.only = TRUE, warn.conflicts = FALSE)
+  }
+  if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", "C.UTF-8"))
+  options(keep.source = TRUE, device = function(...) grDevices::pdf(NULL))
+  state$source <- base::source
+  replace_in_base("source", tracked_source)
+  # Without a keyboard readline() returns "", which would pass for an answer.
+  replace_in_base("readline", function(prompt = "") {
+    stop("readline() waits for keyboard input, and there is none", call. = FALSE)
+  })
+  for (name in c("enter", "define", "versions")) register(name, name, get(name))
+  # Compiled once here, or the JIT would do it again in every forked session.
+  for (name in c("invoke", "bind")) {
+    assign(name, compiler::cmpfun(get(name)), envir = environment(start))
+  }
+}
+
+replace_in_base <- function(name, value) {
+  unlockBinding(name, baseenv())
+  assign(name, value, envir = baseenv())
+  lockBinding(name, baseenv())
+}
+
+register <- function(key, name, fn) {
+  home <- new.env(parent = globalenv())
+  home[[name]] <- fn
+  targets[[key]] <- list(home = home, name = as.name(name))
+}
+
+enter <- function(folder, scratch) {
+  setwd(folder)
+  Sys.setenv(TMPDIR = scratch)
+  tempdir(check = TRUE)
+  NULL
+}
+
+# source(), which also looks beside the file that calls it and notes what was read.
+tracked_source <- function(file, local = FALSE, ...) {
+  if (isTRUE(local)) local <- parent.frame()
+  if (missing(file)) {
+    return(state$source(local = local, ...))
+  }
+  if (is.character(file)) {
+    beside <- file.path(state$folder, file)
+    if (length(beside) == 1 && file.exists(beside)) file <- beside
+    if (file.exists(file)) {
+      state$files <- union(state$files, normalizePath(file))
+      outer <- state$folder
+      state$folder <- dirname(normalizePath(file))
+      on.exit(state$folder <- outer)
+    }
+  }
+  state$source(file, local = local, ...)
+}
+
+# Make a function callable under `key`: `code` is its name in `file`, or else an R expression.
+define <- function(key, code, file = NULL) {
+  if (is.null(file)) {
+    expressions <- parse(text = code, srcfile = srcfilecopy("<code>", code), keep.source = TRUE)
+    fn <- eval(expressions, globalenv())
+  } else {
+    if (!normalizePath(file) %in% state$files) tracked_source(file, encoding = "UTF-8-BOM")
+    fn <- get0(code, globalenv(), inherits = FALSE)
+    if (is.null(fn)) {
+      defined <- utils::lsf.str(globalenv())
+      stop("the file does not define it. It has: ", toString(defined, width = 200), call. = FALSE)
+    }
+  }
+  if (!is.function(fn)) stop("it is not a function but ", class(fn)[1], call. = FALSE)
+  name <- sub("^[[:alnum:].]+:::?", "", code)
+  register(key, if (identical(make.names(name), name)) name else "f", fn)
+  NULL
+}
+
+versions <- function() {
+  standard <- rownames(utils::installed.packages(.Library, priority = "base"))
+  packages <- sort(setdiff(loadedNamespaces(), standard))
+  list(
+    R = paste(R.version$major, R.version$minor, sep = "."),
+    rpy2 = state$rpy2,
+    blas = extSoftVersion()[["BLAS"]],
+    packages = sapply(packages, function(name) getNamespaceVersion(name)[[1]], simplify = FALSE),
+    files = as.list(state$files)
+  )
+}
+
+# Returns the value and, if there is anything to note, warnings, the error and missing packages.
+invoke <- function(key, arguments) {
+  target <- targets[[key]]
+  # Arguments go by variable, or deparse(substitute(x)) and messages would spell out the data.
+  frame <- new.env(hash = FALSE, parent = target$home)
+  call <- as.call(c(target$name, bind(arguments, frame)))
+  state$warnings <- state$place <- NULL
+  tryCatch(
+    {
+      value <- withCallingHandlers(eval(call, frame), warning = note_warning, error = note_place)
+      list(value, if (!is.null(state$warnings)) list(state$warnings, character(), character()))
+    },
+    error = failure
+  )
+}
+
+bind <- function(arguments, frame) {
+  if (length(arguments) == 0) {
+    return(NULL)
+  }
+  variables <- paste0("arg", seq_along(arguments))
+  symbols <- lapply(variables, as.name)
+  names(symbols) <- names(arguments)
+  names(arguments) <- variables
+  list2env(arguments, frame)
+  symbols
+}
+
+note_warning <- function(condition) {
+  if (length(state$warnings) < 50) {
+    state$warnings <- union(state$warnings, paste0(conditionMessage(condition), place()))
+  }
+  tryInvokeRestart("muffleWarning")
+}
+
+note_place <- function(condition) state$place <- place()
+
+# The innermost line of users' source that is running.
+place <- function() {
+  for (call in rev(sys.calls())) {
+    reference <- attr(call, "srcref")
+    if (!is.null(reference)) {
+      return(sprintf(" (%s:%d)", basename(attr(reference, "srcfile")$filename), reference[1]))
+    }
+  }
+  ""
+}
+
+failure <- function(condition) {
+  call <- conditionCall(condition)
+  ours <- is.null(call) || deparse(call, nlines = 1) %in% c("eval(call, frame)", "eval(ei, envir)")
+  prefix <- if (ours) "Error" else paste("Error in", trimws(deparse(call, nlines = 1)))
+  text <- paste0(prefix, state$place, ": ", paste(conditionMessage(condition), collapse = " "))
+  absent <- if (inherits(condition, "packageNotFoundError")) condition$package
+  list(NULL, list(as.character(state$warnings), text, as.character(absent)))
+}
+
+# For what is not a plain vector or list: its data, or else NULL and a description.
+as_data <- function(box) {
+  if (identical(unname(box), unname(alist(x = )))) { # nolint: spaces_inside_linter.
+    return(list("", NULL))
+  }
+  value <- box[[1]]
+  if (inherits(value, "POSIXlt")) {
+    list(as.POSIXct(value), NULL)
+  } else if (is.language(value)) {
+    list(paste(trimws(deparse(value)), collapse = " "), NULL)
+  } else if (is.pairlist(value)) {
+    list(as.list(value), NULL)
+  } else {
+    list(NULL, paste("an R", class(value)[1]))
+  }
+}

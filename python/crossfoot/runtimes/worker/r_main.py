@@ -1,0 +1,93 @@
+"""The R worker. A request is `{"call": key, "arguments": list}`, and bridge.R makes the call."""
+
+import os
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+
+from crossfoot.runtimes.worker.serving import Handler
+from crossfoot.runtimes.worker.wire import Channel, Message
+
+# rpy2 runs Rscript twice as it starts, which needs only utils. bridge.R attaches the others.
+os.environ["R_DEFAULT_PACKAGES"] = "utils"
+
+from rpy2 import rinterface
+from rpy2.rinterface_lib import callbacks, embedded
+from rpy2.rinterface_lib.openrlib import rlib
+
+from crossfoot.runtimes.worker.r_values import Converter, items, strings
+
+_OUTPUT_LIMIT = 100_000
+# Below the usual 8 MB, so that runaway recursion is an R error and not a segfault.
+_C_STACK_LIMIT = 7_000_000
+
+
+class _EmbeddedR:
+    _channel: Channel
+
+    def __init__(self) -> None:
+        self._output: dict[str, str] = {}
+        callbacks.consolewrite_print = lambda text: self._print("printed", text)
+        callbacks.consolewrite_warnerror = lambda text: self._print("messages", text)
+        callbacks.consoleflush = lambda: None
+        callbacks.consoleread = self._refuse_input
+        # rpy2 would carry on after quit() as if nothing had happened.
+        callbacks.cleanup = lambda _save, status, _last: os._exit(status)
+        embedded.set_initoptions(("crossfoot", "--quiet", "--vanilla"))
+        rinterface.initr(interactive=False, _c_stack_limit=_C_STACK_LIMIT)
+        del os.environ["R_DEFAULT_PACKAGES"]
+
+        base = rinterface.baseenv
+        self._bridge = base["new.env"](parent=base)
+        try:
+            base["sys.source"](str(Path(__file__).with_name("bridge.R")), envir=self._bridge)
+            self._bridge["start"](version("rpy2"))
+        except embedded.RRuntimeError:
+            raise SystemExit(self._output.get("messages")) from None
+        # Each session makes its own, so that none can remove another's.
+        shutil.rmtree(base["tempdir"]()[0])
+        self._output.clear()
+        self._converter = Converter(self._bridge.__sexp__._cdata)
+
+    def handle(self, channel: Channel) -> None:
+        self._channel = channel
+        try:
+            self._reply(self._invoke(channel.receive_head()))
+        finally:
+            self._converter.release()
+
+    def _invoke(self, request: Message) -> Message:
+        converter = self._converter
+        arguments = converter.keep(converter.read(request["arguments"], self._channel))
+        key = converter.keep(rlib.Rf_mkString(request["call"].encode()))
+        try:
+            value, notes = items(converter.keep(converter.call(b"invoke", key, arguments)))
+            reply = {"value": converter.write(value)}
+        except RecursionError:
+            return {"error": "R's value is nested too deeply to send."}
+        except RuntimeError as error:
+            return {"error": str(error)}
+        if notes != rlib.R_NilValue:
+            warnings, errors, packages = map(strings, items(notes))
+            reply |= {"warnings": warnings, "missing_packages": packages}
+            if errors:
+                reply["error"] = errors[0]
+        return reply
+
+    def _reply(self, reply: Message) -> None:
+        self._channel.send(reply | self._output)
+        self._output.clear()
+
+    def _print(self, stream: str, text: str) -> None:
+        so_far = self._output.get(stream, "")
+        if len(so_far) < _OUTPUT_LIMIT:
+            self._output[stream] = (so_far + text)[:_OUTPUT_LIMIT]
+
+    def _refuse_input(self, _prompt: str) -> str:
+        # No answer would be right, and scan() or browser() would ask again for ever.
+        self._reply({"error": "R waited for keyboard input, and there is none.", "ended": True})
+        os._exit(1)
+
+
+def start() -> Handler:
+    return _EmbeddedR().handle

@@ -1,0 +1,146 @@
+"""Wire values to R objects and back, through rpy2's binding of R's C interface.
+
+Vectors are read straight into R's memory and written straight from it. What a value means in
+Python is decided by the host, in `to_r` and `from_r`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from rpy2.rinterface_lib.openrlib import ffi, rlib
+
+from crossfoot.runtimes.worker.wire import Block, Channel
+
+Sexp = Any
+
+_NULL, _STRINGS, _LIST = 0, 16, 19
+_UTF8, _LATIN1 = 1, 2
+# Wire type: R's type code, the bytes in an element, and the accessor of the elements.
+_VECTORS: dict[str, tuple[int, int, Callable[[Sexp], Any]]] = {
+    "logical": (10, 4, rlib.LOGICAL),
+    "integer": (13, 4, rlib.INTEGER),
+    "double": (14, 8, rlib.REAL),
+    "complex": (15, 16, rlib.COMPLEX),
+    "raw": (24, 1, rlib.RAW),
+}
+_WIRE_TYPES = {code: name for name, (code, _, _) in _VECTORS.items()}
+
+
+class Converter:
+    """Converts one request and its reply, and keeps their R objects alive until `release`."""
+
+    def __init__(self, bridge: Sexp) -> None:
+        self._bridge = bridge
+        self._held: list[Sexp] = []
+        self._failed = ffi.new("int *")
+
+    def release(self) -> None:
+        while self._held:
+            rlib.R_ReleaseObject(self._held.pop())
+
+    def call(self, function: bytes, *arguments: Sexp) -> Sexp:
+        """Call a function of bridge.R or of base R. The result is not kept yet."""
+        build = rlib.Rf_lang2 if len(arguments) == 1 else rlib.Rf_lang3
+        call = rlib.Rf_protect(build(rlib.Rf_install(function), *arguments))
+        result = rlib.R_tryEval(call, self._bridge, self._failed)
+        rlib.Rf_unprotect(1)
+        if self._failed[0]:
+            raise RuntimeError("R left the call without a value or an error.")
+        return result
+
+    def keep(self, value: Sexp) -> Sexp:
+        # Not the protection stack, which a long list of matrices would overflow.
+        rlib.R_PreserveObject(value)
+        self._held.append(value)
+        return value
+
+    def read(self, node: Any, channel: Channel) -> Sexp:
+        """Build the R object for a node, reading its blocks. The result is not kept yet."""
+        if node is None:
+            return rlib.R_NilValue
+        kind, data = node["type"], node["data"]
+        if kind in _VECTORS:
+            code, width, elements = _VECTORS[kind]
+            value = rlib.Rf_protect(rlib.Rf_allocVector(code, data["bytes"] // width))
+            channel.read_into(ffi.buffer(elements(value), data["bytes"]))
+        elif kind == "character":
+            value = rlib.Rf_protect(rlib.Rf_allocVector(_STRINGS, len(data)))
+            for index, text in enumerate(data):
+                rlib.SET_STRING_ELT(value, index, _r_string(text))
+        else:
+            value = rlib.Rf_protect(rlib.Rf_allocVector(_LIST, len(data)))
+            for index, item in enumerate(data):
+                rlib.SET_VECTOR_ELT(value, index, self.read(item, channel))
+        if "dim" in node:
+            dim = rlib.Rf_protect(rlib.Rf_allocVector(_VECTORS["integer"][0], len(node["dim"])))
+            rlib.INTEGER(dim)[0 : len(node["dim"])] = node["dim"]
+            rlib.Rf_setAttrib(value, rlib.Rf_install(b"dim"), dim)
+            rlib.Rf_unprotect(1)
+        for name, item in node.get("attributes", ()):
+            attribute = rlib.Rf_protect(self.read(item, channel))
+            rlib.Rf_setAttrib(value, rlib.Rf_install(name.encode()), attribute)
+            rlib.Rf_unprotect(1)
+        rlib.Rf_unprotect(1)
+        return value
+
+    def write(self, value: Sexp) -> Any:
+        """The node for a kept R object. Its blocks point into R's memory until `release`."""
+        code = value.sxpinfo.type
+        if code == _NULL:
+            return None
+        node: dict[str, Any]
+        if code in _WIRE_TYPES:
+            _, width, elements = _VECTORS[_WIRE_TYPES[code]]
+            size = rlib.Rf_xlength(value) * width
+            block = Block(size, [ffi.buffer(elements(value), size)])
+            node = {"type": _WIRE_TYPES[code], "data": block}
+        elif code == _STRINGS:
+            node = {"type": "character", "data": strings(value)}
+        elif code == _LIST:
+            node = {"type": "list", "data": [self.write(item) for item in items(value)]}
+        else:
+            return self._write_other(value)
+
+        attributes = self.call(b"attributes", value)
+        if attributes != rlib.R_NilValue:
+            self.keep(attributes)
+            names = strings(rlib.Rf_getAttrib(attributes, rlib.Rf_install(b"names")))
+            for name, item in zip(names, items(attributes), strict=True):
+                if name == "dim":
+                    node["dim"] = list(rlib.INTEGER(item)[0 : rlib.Rf_xlength(item)])
+                elif name == "class" and "POSIXlt" in strings(item):
+                    return self._write_other(value)
+                else:
+                    node.setdefault("attributes", []).append([name, self.write(item)])
+        return node
+
+    def _write_other(self, value: Sexp) -> Any:
+        # In a list, so that a call or a symbol is not evaluated as an argument.
+        box = self.keep(rlib.Rf_allocVector(_LIST, 1))
+        rlib.SET_VECTOR_ELT(box, 0, value)
+        data, description = items(self.keep(self.call(b"as_data", box)))
+        if description == rlib.R_NilValue:
+            return self.write(data)
+        return {"type": "opaque", "data": strings(description)[0]}
+
+
+def items(values: Sexp) -> list[Sexp]:
+    return [rlib.VECTOR_ELT(values, index) for index in range(rlib.Rf_xlength(values))]
+
+
+def strings(values: Sexp) -> list[str | None]:
+    return [_text(rlib.STRING_ELT(values, index)) for index in range(rlib.Rf_xlength(values))]
+
+
+def _text(string: Sexp) -> str | None:
+    if string == rlib.R_NaString:
+        return None
+    raw: bytes = ffi.string(rlib.R_CHAR(string))
+    return raw.decode("latin1" if rlib.Rf_getCharCE(string) == _LATIN1 else "utf8", "replace")
+
+
+def _r_string(text: str | None) -> Sexp:
+    if text is None:
+        return rlib.R_NaString
+    raw = text.encode("utf8", "surrogateescape")
+    return rlib.Rf_mkCharLenCE(raw, len(raw), _UTF8)
