@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any, Literal
 
@@ -20,6 +21,7 @@ Label = str | float
 Labels = tuple[Label, ...]
 
 _NUMBERS = (numbers.Number, np.bool_, Decimal)
+_LARGEST = int(sys.float_info.max)
 _DATES = (datetime.date, np.datetime64)
 _DURATIONS = (datetime.timedelta, np.timedelta64)
 
@@ -63,6 +65,8 @@ def as_form(value: Any) -> Form:
         return _array(np.asarray(value))
     if isinstance(value, bytes):
         return _array(np.frombuffer(value, np.uint8))
+    if isinstance(value, int | Fraction) and abs(value) > _LARGEST:
+        return Opaque("a number beyond the largest double")
     if _is_scalar(value):
         return _array(np.array([value], dtype=object))
     if (pandas := sys.modules.get("pandas")) and (form := _from_pandas(value, pandas)):
@@ -185,7 +189,7 @@ def _typed(cells: list[Any]) -> NDArray[Any] | None:
         try:
             return np.array([np.nan if cell is None else cell for cell in cells], dtype)
         except OverflowError:
-            return np.array([None if cell is None else "beyond doubles" for cell in cells], object)
+            return None
     if all_are(str):
         return np.array(cells, dtype=object)
     if all_are(_DATES):

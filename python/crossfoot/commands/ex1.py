@@ -1,0 +1,27 @@
+"""Run exercise 1 in numpy and in R, judge both against an exact referee, and catch the pitfalls."""
+
+from argparse import ArgumentParser, Namespace
+
+from crossfoot.runtimes.r_launcher import r_launcher
+from crossfoot.runtimes.settings import load_settings
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print only JSON")
+
+
+def run(options: Namespace) -> bool:
+    # R starts up while numpy loads.
+    r_launcher(load_settings())
+    from crossfoot.ex1.run import run_exercise
+    from crossfoot.report.exercise import exercise_data, print_exercise
+    from crossfoot.report.json_output import dumps
+    from crossfoot.runtimes.r_session import RSession
+
+    with RSession() as session:
+        exercise = run_exercise(session)
+    if options.json:
+        print(dumps(exercise_data(exercise)))
+    else:
+        print_exercise(exercise)
+    return exercise.all_well

@@ -1,0 +1,138 @@
+"""Name a function's mistakes from its outputs alone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.tolerance import Tolerance
+from crossfoot.core.values import Floats
+from crossfoot.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.ex1.pitfalls.entry import Dials, Pitfall
+from crossfoot.ex1.pitfalls.probes import Output, Probe, Role, probes
+from crossfoot.ex1.pitfalls.recipe import Recipe
+from crossfoot.ex1.sides import Language, Side, SideFailed
+
+# Says whether what the suspect gave for a probe is what a recipe gives.
+Matcher = Callable[[Probe, Recipe], bool]
+
+RIGHT = Recipe()
+# On the probes, rounding stays below 1e-9 and the smallest known mistake is above 1e-4. The gap
+# also admits single precision.
+MATCH_RTOL = 2e-6
+# Any two numbers differ by some factor, so one input proves nothing.
+_FEWEST_INPUTS = 2
+
+
+def matches(value: Floats, expected: Floats) -> bool:
+    """Equal but for rounding. Elements far below the largest are the remains of a cancellation."""
+    if value.size != np.size(expected) or not value.size:
+        return False
+    largest = np.abs(expected, where=np.isfinite(expected), out=np.zeros(np.shape(expected))).max()
+    tolerance = Tolerance(MATCH_RTOL, MATCH_RTOL * float(largest) / 20)
+    return bool(tolerance.allows(value.ravel(), np.ravel(expected)).all())
+
+
+@dataclass(frozen=True)
+class Explanation:
+    pitfalls: tuple[Pitfall, ...]
+    recipe: Recipe
+    inputs: int
+
+
+def explain(
+    tried: Sequence[Probe],
+    matcher: Matcher,
+    language: Language,
+    constants: Sequence[float] = (),
+    source: Sequence[str] = (),
+) -> Explanation | None:
+    """The fewest pitfalls that reproduce a wrong function's output on every input it copes with."""
+    role = tried[0].role
+    candidates = [p for p in PITFALLS.values() if role in p.roles and language in p.languages]
+    # Where two mistakes give the same outputs, the one that the source hints at comes first.
+    candidates.sort(key=lambda pitfall: not pitfall.is_hinted(source))
+    for pitfalls, dials in _combinations(candidates, constants):
+        recipe = replace(RIGHT, **dials)
+        if inputs := _reproduced(tried, matcher, recipe):
+            return Explanation(pitfalls, recipe, inputs)
+    return None
+
+
+def _combinations(
+    candidates: Sequence[Pitfall], constants: Sequence[float]
+) -> Iterator[tuple[tuple[Pitfall, ...], Dials]]:
+    forms = [(pitfall, dials) for pitfall in candidates for dials in pitfall.dials(constants)]
+    # A predicted output is better evidence than a predicted breakdown.
+    forms.sort(key=lambda form: "copes" in form[1])
+    for pitfall, dials in forms:
+        yield (pitfall,), dials
+    for (first, one), (second, other) in combinations(forms, 2):
+        if first is not second and not one.keys() & other.keys():
+            yield (first, second), one | other
+
+
+def _reproduced(tried: Sequence[Probe], matcher: Matcher, recipe: Recipe) -> int:
+    """On how many inputs the recipe reproduces the suspect, or 0 if it fails to anywhere."""
+    coped = [probe for probe in tried if recipe.copes(probe)]
+    beyond = [probe for probe in tried if not recipe.copes(probe)]
+    try:
+        if len(coped) < _FEWEST_INPUTS or not all(matcher(probe, recipe) for probe in coped):
+            return 0
+    except ValueError:
+        return 0
+    lucky = [probe for probe in beyond if matcher(probe, RIGHT)]
+    broken = len(beyond) - len(lucky)
+    # Only inverted noise may land on the right answer now and then.
+    if not all(probe.collinear for probe in lucky) or (beyond and broken < _FEWEST_INPUTS):
+        return 0
+    return len(coped) + broken
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A function that is wrong on `failing`. `explanation` is None if the cause is not known."""
+
+    language: Language
+    role: Role
+    failing: Probe
+    explanation: Explanation | None
+
+    @property
+    def pitfalls(self) -> tuple[Pitfall, ...]:
+        return self.explanation.pitfalls if self.explanation else ()
+
+
+def diagnose(
+    side: Side, language: Language, role: Role, function: str = "", ignore: Sequence[str] = ()
+) -> Diagnosis | None:
+    """None if a function with the reference's signature is right, but for `ignore`d quantities."""
+    outputs = {probe: _attempt(probe, side, function) for probe in probes(role)}
+
+    def gave(probe: Probe, expected: Output) -> bool:
+        output = outputs[probe]
+        if output is None:
+            return False
+        if probe.collinear and output["theta"].shape == expected["theta"].shape:
+            # Many thetas are right, and all give the same fitted values.
+            return matches(probe.X @ output["theta"], probe.X @ expected["theta"])
+        return all(matches(output[name], expected[name]) for name in output if name not in ignore)
+
+    tried = [probe for probe in outputs if not probe.collinear]
+    if all(gave(probe, probe.exact) for probe in tried):
+        # To refuse dependent columns is a right answer too.
+        tried = [probe for probe, output in outputs.items() if output is not None]
+    failing = [probe for probe in tried if not gave(probe, probe.exact)]
+    if not failing:
+        return None
+    found = explain(tried, lambda probe, recipe: gave(probe, recipe.output(probe)), language)
+    return Diagnosis(language, role, failing[0], found)
+
+
+def _attempt(probe: Probe, side: Side, function: str) -> dict[str, Any] | None:
+    try:
+        return {name: np.array(value, float) for name, value in probe.run(side, function).items()}
+    except (SideFailed, TypeError, ValueError):
+        return None

@@ -1,0 +1,88 @@
+"""The whole exercise: every step on three sides, the cause of any that fails, and the pitfalls."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crossfoot.core.values import Floats
+from crossfoot.ex1.exercise import descent_name, run_steps, tasks
+from crossfoot.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.ex1.pitfalls.demonstration import Demonstration, demonstrate
+from crossfoot.ex1.pitfalls.diagnosis import Diagnosis, diagnose
+from crossfoot.ex1.pitfalls.probes import FUNCTIONS
+from crossfoot.ex1.sides import Language, Side, python_side, r_side
+from crossfoot.ex1.steps import Step
+from crossfoot.ex1.tables import housing
+from crossfoot.runtimes.r_session import RSession
+from crossfoot.runtimes.versions import versions
+
+
+@dataclass(frozen=True)
+class Convention:
+    """np.std against scale(), as this run measured it."""
+
+    expected_factor: float
+    factors: Floats
+    price_with_np_std: float
+    price_with_scale: float
+
+
+@dataclass(frozen=True)
+class Exercise:
+    steps: list[Step]
+    diagnoses: list[Diagnosis]
+    demonstrations: list[Demonstration]
+    versions: dict[str, str]
+
+    @property
+    def agrees(self) -> bool:
+        return not any(step.guilty for step in self.steps)
+
+    @property
+    def all_well(self) -> bool:
+        return self.agrees and all(shown.caught for shown in self.demonstrations)
+
+    def step(self, name: str) -> Step:
+        return next(step for step in self.steps if step.name == name)
+
+    @property
+    def convention(self) -> Convention | None:
+        """None if a step that it rests on is wrong."""
+        answers = (
+            self.step("housing: sample standard deviations").r,
+            self.step("housing: population standard deviations").python,
+            self.step(descent_name("price", 0.3, 400, ddof=0)).python,
+            self.step(descent_name("price", 0.3, 400)).r,
+        )
+        if any(answer.problem for answer in answers):
+            return None
+        by_scale, by_std, *prices = (np.asarray(answer.value) for answer in answers)
+        m = len(housing().y)
+        return Convention((m / (m - 1)) ** 0.5, by_scale / by_std, *(p.item() for p in prices))
+
+
+def run_exercise(session: RSession, python: Side | None = None, r: Side | None = None) -> Exercise:
+    """`python` and `r` stand in for the project's own implementations."""
+    sides: dict[Language, Side] = {"python": python or python_side(), "r": r or r_side(session)}
+    steps = run_steps(sides["python"], sides["r"])
+    diagnoses = [
+        diagnosis
+        for language, side in sides.items()
+        for diagnosis in _diagnose_side(side, language, steps)
+    ]
+    shown = [demonstrate(p, session) for p in PITFALLS.values() if p.in_exercise]
+    return Exercise(steps, diagnoses, shown, versions(session))
+
+
+def _diagnose_side(side: Side, language: Language, steps: list[Step]) -> list[Diagnosis]:
+    """A function is not blamed for a wrong one that it calls."""
+    suspects = {t.role for t, step in zip(tasks(), steps, strict=True) if language in step.guilty}
+    found: list[Diagnosis] = []
+    for role in (role for role in FUNCTIONS if role in suspects):
+        blamed = {diagnosis.role for diagnosis in found}
+        if role == "prediction" and blamed & {"descent", "normalize"}:
+            continue
+        ignore = ["history"] if "cost" in blamed else []
+        if diagnosis := diagnose(side, language, role, ignore=ignore):
+            found.append(diagnosis)
+    return found

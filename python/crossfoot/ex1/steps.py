@@ -1,0 +1,87 @@
+"""A step is one named quantity with its Python, R and exact value. The referee gives the verdict."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.comparator import compare
+from crossfoot.core.rules import Rules
+from crossfoot.core.tolerance import Tolerance, correct_digits
+from crossfoot.core.values import Floats
+from crossfoot.ex1.referee.precision import doubles
+from crossfoot.ex1.sides import LANGUAGE_NAMES, Language, SideFailed
+
+AGREE = "agree"
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A tolerance, and why it is no tighter."""
+
+    tolerance: Tolerance
+    reason: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One side's value for a step. `problem` says how it misses the exact one, if it does."""
+
+    value: Floats | None
+    digits: float
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    python: Answer
+    r: Answer
+    exact: Floats | None
+    allowance: Allowance
+    verdict: str
+
+    @property
+    def answers(self) -> dict[Language, Answer]:
+        return {"python": self.python, "r": self.r}
+
+    @property
+    def guilty(self) -> list[Language]:
+        return [language for language, answer in self.answers.items() if answer.problem]
+
+    def __str__(self) -> str:
+        lines = [f"{self.name}: {self.verdict}"]
+        lines += [f"  {LANGUAGE_NAMES[side]}: {self.answers[side].problem}" for side in self.guilty]
+        return "\n".join([*lines, f"  Allowed {self.allowance.tolerance}. {self.allowance.reason}"])
+
+
+def judge(name: str, python: Any, r: Any, exact: Any, allowance: Allowance) -> Step:
+    """Either side's value may be the SideFailed that kept it from giving one."""
+    exact = doubles(exact)
+    answers = [assess(value, exact, allowance.tolerance) for value in (python, r)]
+    return Step(name, answers[0], answers[1], exact, allowance, blame(*answers))
+
+
+def blame(python: Answer, r: Answer) -> str:
+    if python.problem and r.problem:
+        return "both wrong"
+    return "Python wrong" if python.problem else "R wrong" if r.problem else AGREE
+
+
+def assess(value: Any, exact: Floats, tolerance: Tolerance) -> Answer:
+    if isinstance(value, SideFailed):
+        return Answer(None, 0.0, str(value))
+    findings = compare(value, exact, Rules.of(tolerance.rtol, tolerance.atol))
+    leaves = findings.leaves
+    numbers = None
+    if len(leaves) == 1 and leaves[0].python.dtype == float:
+        cells = leaves[0].python
+        numbers = cells.reshape(exact.shape) if leaves[0].same_shape else cells
+    floor = tolerance.atol / tolerance.rtol if tolerance.rtol else 0.0
+    digits = 0.0 if numbers is None else correct_digits(numbers, exact, floor)
+    if not findings.agrees:
+        worst = findings.differences[0]
+        where = f" at {worst.path}" if worst.path else ""
+        return Answer(numbers, digits, f"{worst.python}{where}, where the referee has {worst.r}")
+    # The comparator lets NaN match NaN, which no step of a fit may do.
+    return Answer(numbers, digits, "" if np.isfinite(exact).all() else "not a finite number")

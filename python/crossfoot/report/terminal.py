@@ -1,0 +1,56 @@
+"""Tables and paragraphs for a terminal or a log. Text is never read as markup."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from crossfoot.report.text import printable
+
+GOOD, BAD, DOUBTFUL = "green", "bold red", "yellow"
+_LOG_WIDTH, _PROSE_WIDTH = 160, 100
+
+
+def _console() -> Console:
+    width = None if sys.stdout.isatty() else _LOG_WIDTH
+    return Console(markup=False, highlight=False, emoji=False, width=width)
+
+
+def say(text: str = "", style: str = "", indent: int = 0) -> None:
+    console = _console()
+    width = min(console.width, _PROSE_WIDTH) - indent
+    for line in Text(printable(text), style).wrap(console, width):
+        line.rstrip()
+        console.print(Text(" " * indent * bool(line)) + line, soft_wrap=True)
+
+
+def styled(text: str, style: str) -> Text:
+    return Text(printable(text), style)
+
+
+def table(
+    headings: Sequence[str], rows: Iterable[Sequence[str | Text]], right: Sequence[int] = ()
+) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, heading in enumerate(headings):
+        title = styled(heading, "")
+        grid.add_column(title, justify="right" if index in right else "left", overflow="fold")
+    for row in rows:
+        grid.add_row(*(cell if isinstance(cell, Text) else styled(cell, "") for cell in row))
+    _console().print(grid, "")
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """Yields a function that takes a label and the fraction done. It draws only on a terminal."""
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    console = Console(stderr=True)
+    columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda label, done: bar.update(task, description=printable(label), completed=done)

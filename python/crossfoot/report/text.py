@@ -1,0 +1,29 @@
+"""Numbers and names as they are shown to people, in the terminal and on pages."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+
+def show_numbers(value: Any, digits: int = 10, separator: str = ", ") -> str:
+    """A few numbers in full, or else how many there are."""
+    if value is None:
+        return "none"
+    array = np.asarray(value, float)
+    if not 0 < array.size <= 3:
+        return f"{' x '.join(map(str, array.shape))} values"
+    return separator.join(f"{number:.{digits}g}" for number in array.ravel())
+
+
+def show_digits(digits: float) -> str:
+    return f"{np.floor(digits * 10) / 10:.1f}"
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that would drive a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
