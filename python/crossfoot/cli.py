@@ -1,4 +1,4 @@
-"""Arguments in, exit status out: 0 if all is well, 1 for a difference or mistake, 2 if it failed."""
+"""Arguments in, exit status out."""
 
 import argparse
 import io
@@ -17,7 +17,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="crossfoot",
         description="Run the same computation in Python and R, and say which is wrong and why.",
-        epilog="Exit status: 0 if all is well, 1 for a difference or mistake, 2 if it could not run.",
+        epilog="Exit status: 0 all is well, 1 a difference or mistake, 2 could not run.",
     )
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in _COMMANDS:

@@ -12,6 +12,7 @@ from crossfoot.core.forms import Cells, Fields, Form, Labels, as_form, describe,
 from crossfoot.core.rules import Rules, child_path
 
 _DEFAULT_RULES = Rules()
+_ROW_ORDERS = {"order", "row order"}
 
 
 def compare(python: Any, r: Any, rules: Rules = _DEFAULT_RULES) -> Findings:
@@ -50,7 +51,7 @@ class _Walk:
             self.differ(path, describe(python), describe(r), "these cannot be compared")
 
     def _fields(self, path: str, python: Fields, r: Fields) -> None:
-        if python.is_table and r.is_table and self.rules.freedoms(path) & {"order", "row order"}:
+        if (python.is_table or r.is_table) and self.rules.freedoms(path) & _ROW_ORDERS:
             python, r = _sorted_rows(python, r), _sorted_rows(r, python)
         if python.names and r.names and not _only_positions(python.names, r.names):
             ours, theirs = (dict(zip(_keys(f.names), f.items, strict=True)) for f in (python, r))
@@ -111,7 +112,10 @@ class _Walk:
                     return self._fields(path, _split(python), _split(r))
                 else:
                     return self.differ(path, f"names {_some(ours)}", f"names {_some(theirs)}")
-        if (free := self.rules.freedoms(path)) and values.shape == r.values.shape:
+        free = self.rules.freedoms(path)
+        if python.in_sorted_rows or r.in_sorted_rows:
+            free -= _ROW_ORDERS
+        if free and values.shape == r.values.shape:
             values = arrange_like(values, r.values, free)
         self.leaves.append(Leaf(path, values, r.values, self.rules.tolerance(path), labels))
         return None
@@ -197,9 +201,10 @@ def _only_positions(a: Labels, b: Labels) -> bool:
 
 
 def _sorted_rows(table: Fields, other: Fields) -> Fields:
-    columns = [item for item in table.items if isinstance(item, Cells)]
-    if len(columns) != len(table.items) or not columns:
-        return table
+    items = [replace(i, in_sorted_rows=True) if isinstance(i, Cells) else i for i in table.items]
+    columns = [item for item in items if isinstance(item, Cells) and item.values.ndim == 1]
+    if len(columns) != len(items) or len({len(column.values) for column in columns}) != 1:
+        return replace(table, items=tuple(items))
     keys = columns
     if table.names and other.names:
         by_name = dict(zip(map(show_label, table.names), columns, strict=True))
@@ -208,8 +213,8 @@ def _sorted_rows(table: Fields, other: Fields) -> Fields:
     # Exact columns first: rounding can swap two rows that are sorted by a computed number.
     keys = sorted(keys, key=lambda column: column.kind == "numbers")
     order = sorting_order([_coarse(column) for column in keys] + [key.values for key in keys])
-    items = tuple(replace(c, values=c.values[order], labels=(None,)) for c in columns)
-    return replace(table, items=items)
+    moved = tuple(replace(c, values=c.values[order], labels=(None,)) for c in columns)
+    return replace(table, items=moved)
 
 
 def _coarse(column: Cells) -> Any:

@@ -61,8 +61,10 @@ class Leaf:
     def has_values(self) -> bool:
         """Whether there is a cell that is not missing."""
         cells = self.python
-        return any(c is not None for c in cells.flat) if cells.dtype == object else bool(
-            (cells == cells).any()
+        return (
+            any(c is not None for c in cells.flat)
+            if cells.dtype == object
+            else bool((cells == cells).any())
         )
 
     def difference(self) -> Difference:

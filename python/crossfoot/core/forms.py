@@ -34,6 +34,8 @@ class Cells:
     kind: Kind
     labels: tuple[Labels | None, ...]
     levels: Labels | None = None
+    # A table's rows move together, so its column may not be reordered again by itself.
+    in_sorted_rows: bool = False
 
     @property
     def missing(self) -> NDArray[np.bool_]:
@@ -185,7 +187,9 @@ def _typed(cells: list[Any]) -> NDArray[Any] | None:
     if all_are(_NUMBERS):
         if cells == present and all_are(int) and all(abs(cell) < 2**63 for cell in cells):
             return np.array(cells, np.int64)
-        dtype = complex if any(isinstance(c, complex | np.complexfloating) for c in cells) else float
+        dtype = (
+            complex if any(isinstance(c, complex | np.complexfloating) for c in cells) else float
+        )
         try:
             return np.array([np.nan if cell is None else cell for cell in cells], dtype)
         except OverflowError:

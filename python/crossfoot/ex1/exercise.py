@@ -124,8 +124,8 @@ def run_steps(python: Side, r: Side) -> list[Step]:
     # R comes last, so that it starts up while the others work.
     exact, in_python, in_r = (_values(side) for side in (referee, python, r))
     return [
-        judge(task.name, *values, task.allowance)
-        for task, *values in zip(tasks(), in_python, in_r, exact, strict=True)
+        judge(task.name, ours, theirs, truth, task.allowance)
+        for task, ours, theirs, truth in zip(tasks(), in_python, in_r, exact, strict=True)
     ]
 
 

@@ -29,6 +29,8 @@ class SideFailed(CrossfootError):
 
 def python_side(module: ModuleType = regression) -> Side:
     def call(name: str, *args: Any) -> Any:
+        if not hasattr(module, name):
+            raise SideFailed(f"{module.__name__} has no function {name}.")
         with np.errstate(all="ignore"):
             value = _value(call_python(getattr(module, name), args, {}))
         return value._asdict() if hasattr(value, "_asdict") else value

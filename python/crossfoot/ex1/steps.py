@@ -1,4 +1,4 @@
-"""A step is one named quantity with its Python, R and exact value. The referee gives the verdict."""
+"""A step: one named quantity with its Python, R and exact value, and a verdict."""
 
 from dataclasses import dataclass
 from typing import Any

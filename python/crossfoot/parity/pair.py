@@ -51,7 +51,7 @@ class Pair:
         r = self._session.call(self._function, args, kwargs, self._timeout)
         _pass_on(r)
         python = call_python(self._python, args, kwargs)
-        trial = Trial(Call(args, kwargs), python, r, self._rules)
+        trial = Trial(Call.of(args, kwargs), python, r, self._rules)
         return Comparison(trial, versions(self._session))
 
     def check(self, /, *args: Any, **kwargs: Any) -> Comparison:

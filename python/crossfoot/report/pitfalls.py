@@ -68,7 +68,9 @@ def catalogue_markdown() -> str:
     ]
     for p in PITFALLS.values():
         shown = "yes" if p.in_exercise else "no"
-        lines.append(f"| [`{p.name}`](#{p.name}) | {_languages(p)} | {', '.join(p.roles)} | {shown} |")
+        lines.append(
+            f"| [`{p.name}`](#{p.name}) | {_languages(p)} | {', '.join(p.roles)} | {shown} |"
+        )
     for p in PITFALLS.values():
         code = [f"```{p.sample_language}", "# wrong", p.wrong_line, "# right", p.right_line, "```"]
         lines += ["", f"## {p.name}", "", _prose(f"{p.summary} {p.text}"), "", *code]

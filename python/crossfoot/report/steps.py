@@ -41,7 +41,7 @@ def tone(step: Step) -> str:
 
 def print_steps(steps: Sequence[Step]) -> None:
     styles = {"good": terminal.GOOD, "bad": terminal.BAD, "doubtful": terminal.DOUBTFUL}
-    rows = [
+    rows: list[list[terminal.Cell]] = [
         [*step_row(step)[:-1], terminal.styled(step.verdict, styles[tone(step)])] for step in steps
     ]
     terminal.table(HEADINGS, rows, right=(3, 4))

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from crossfoot.report.text import printable
 
+Cell = str | Text
 GOOD, BAD, DOUBTFUL = "green", "bold red", "yellow"
 _LOG_WIDTH, _PROSE_WIDTH = 160, 100
 
@@ -33,7 +34,7 @@ def styled(text: str, style: str) -> Text:
 
 
 def table(
-    headings: Sequence[str], rows: Iterable[Sequence[str | Text]], right: Sequence[int] = ()
+    headings: Sequence[str], rows: Iterable[Sequence[Cell]], right: Sequence[int] = ()
 ) -> None:
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, heading in enumerate(headings):
@@ -51,6 +52,8 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
 
     console = Console(stderr=True)
     columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task("", total=1)
         yield lambda label, done: bar.update(task, description=printable(label), completed=done)

@@ -109,7 +109,7 @@ def _column(column: "pd.Series[Any]") -> Node:
         if dtype.kind == "M" and (values == values.astype("M8[D]"))[~np.isnat(values)].all():
             values = values.astype("M8[D]")
     else:
-        values = column.to_numpy(dtype=object, na_value=None)
+        values = np.where(column.isna(), np.array(None), column.to_numpy(dtype=object))
         if isinstance(dtype, pd.StringDtype):
             return characters(values.tolist())
     encoded = encode(values)

@@ -54,7 +54,7 @@ def decode(node: Node | None, unbox: bool = True) -> Any:
 def _elements(kind: str, data: Any) -> NDArray[Any]:
     if kind == "character":
         return np.array(data, dtype=object)
-    values = np.frombuffer(data, DTYPES[kind])
+    values: NDArray[Any] = np.frombuffer(data, DTYPES[kind])
     if kind not in ("integer", "logical"):
         return values
     missing = values == NA_INTEGER

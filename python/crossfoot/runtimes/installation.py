@@ -8,12 +8,12 @@ import shutil
 import stat
 import subprocess
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 from crossfoot.core.errors import SetupError
+from crossfoot.runtimes import host
 from crossfoot.runtimes.settings import SYSTEM, Settings
 
 # Written last by the installer. It holds the path that is built into the installed files.
@@ -24,9 +24,6 @@ _PART_OF_R = frozenset(
     {"base", "compiler", "datasets", "graphics", "grdevices", "grid", "methods", "parallel"}
     | {"splines", "stats", "stats4", "tcltk", "tools", "utils"}
 )
-
-# The pytest plugin replaces this, so that progress shows although output is captured.
-visible_output: Callable[[], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
 
 
 @dataclass(frozen=True)
@@ -81,7 +78,7 @@ def _system_r() -> Installation:
         )
     if find_spec("rpy2") is None:
         raise SetupError(
-            'CROSSFOOT_R=system needs rpy2. In the crossfoot checkout, run: pip install ".[system-r]"'
+            'CROSSFOOT_R=system needs rpy2. In the checkout, run: pip install ".[system-r]"'
         )
     return Installation(Path(sys.executable), Path(home), private=False)
 
@@ -96,7 +93,7 @@ def _private_r(settings: Settings) -> Installation:
         settings.cache.mkdir(parents=True, exist_ok=True)
         # A process of its own holds the lock for exactly as long as anything can write.
         installer = [sys.executable, "-P", "-m", "crossfoot.runtimes.installer"]
-        with visible_output():
+        with host.visible_output():
             finished = subprocess.run(
                 [*installer, folder, prefix, settings.r, *packages],
                 stdin=subprocess.DEVNULL,

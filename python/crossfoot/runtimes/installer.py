@@ -1,4 +1,4 @@
-"""Install R, MASS and rpy2 from conda-forge. Runs as a process; a failure's reason is its stdout."""
+"""Install R, MASS and rpy2 from conda-forge. Runs as a process, and prints why if it fails."""
 
 import asyncio
 import os

@@ -25,8 +25,7 @@ def call_python(
 def _place(error: Exception) -> str:
     """The innermost line in the function's own file, which is the first after this one."""
     frames = [
-        (frame.f_code.co_filename, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
+        (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
     ][1:]
     lines = [line for file, line in frames if file == frames[0][0]]
     return f" ({os.path.basename(frames[0][0])}:{lines[-1]})" if lines else ""

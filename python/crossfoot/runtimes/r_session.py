@@ -30,7 +30,7 @@ class RFunction:
 
     @classmethod
     def parse(cls, text: str, folders: Sequence[Path]) -> "RFunction":
-        """Read "file.R::name", "package::name" or "function(x) ...". `folders` may hold the file."""
+        """Read "file.R::name", "package::name" or "function(x) ...". The file is in `folders`."""
         found = re.fullmatch(r"([^\n]+\.[Rr])::([^\s():]+)", text.strip())
         if found is None:
             if re.fullmatch(r"[^\n()]+\.[Rr]", text.strip()) and any(

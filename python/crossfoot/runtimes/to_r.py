@@ -58,7 +58,7 @@ def encode(value: Any) -> Node | None:
 def unsupported(value: Any) -> ConversionError:
     what = value.description if isinstance(value, Opaque) else f"a {type(value).__name__}"
     return ConversionError(
-        f"Cannot send {what} to R. Use numbers, strings, dates, arrays, lists, dicts or data frames."
+        f"Cannot send {what} to R. Use numbers, strings, dates, arrays, lists, dicts or frames."
     )
 
 

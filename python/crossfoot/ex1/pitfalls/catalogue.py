@@ -1,4 +1,4 @@
-"""The one catalogue of pitfalls. `ex1`, `check`, `pitfalls`, the report and the docs all read it."""
+"""The one catalogue of pitfalls. `ex1`, `check`, `pitfalls`, the report and the docs read it."""
 
 from crossfoot.ex1.pitfalls import of_cost, of_descent, of_scaling, of_solving
 from crossfoot.ex1.pitfalls.entry import Pitfall

@@ -53,8 +53,10 @@ def demonstrate(pitfall: Pitfall, session: RSession) -> Demonstration:
     else:
         values = _figure(pitfall, probe, python_side(), right_function), wrong_value
     step = judge(pitfall.example.quantity, *values, pitfall.example.pick(probe.exact), _ALLOWANCE)
-    # The diagnosis gets the function to call, and nothing else of the pitfall.
-    diagnosis = diagnose(suspect, pitfall.sample_language, probe.role, pitfall.sample)
+    # The diagnosis gets the function and the kind of input that it failed on, and no more.
+    diagnosis = diagnose(
+        suspect, pitfall.sample_language, probe.role, pitfall.sample, collinear=probe.collinear
+    )
     return Demonstration(pitfall, step, diagnosis)
 
 

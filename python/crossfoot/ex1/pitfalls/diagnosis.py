@@ -106,10 +106,19 @@ class Diagnosis:
 
 
 def diagnose(
-    side: Side, language: Language, role: Role, function: str = "", ignore: Sequence[str] = ()
+    side: Side,
+    language: Language,
+    role: Role,
+    function: str = "",
+    ignore: Sequence[str] = (),
+    collinear: bool = False,
 ) -> Diagnosis | None:
-    """None if a function with the reference's signature is right, but for `ignore`d quantities."""
-    outputs = {probe: _attempt(probe, side, function) for probe in probes(role)}
+    """None if a function with the reference's signature is right, but for `ignore`d quantities.
+
+    The exercise never has dependent columns, so they are tried only with `collinear`.
+    """
+    chosen = [probe for probe in probes(role) if collinear or not probe.collinear]
+    outputs = {probe: _attempt(probe, side, function) for probe in chosen}
 
     def gave(probe: Probe, expected: Output) -> bool:
         output = outputs[probe]
@@ -120,10 +129,8 @@ def diagnose(
             return matches(probe.X @ output["theta"], probe.X @ expected["theta"])
         return all(matches(output[name], expected[name]) for name in output if name not in ignore)
 
-    tried = [probe for probe in outputs if not probe.collinear]
-    if all(gave(probe, probe.exact) for probe in tried):
-        # To refuse dependent columns is a right answer too.
-        tried = [probe for probe, output in outputs.items() if output is not None]
+    # To refuse dependent columns is a right answer too.
+    tried = [probe for probe in chosen if outputs[probe] is not None or not probe.collinear]
     failing = [probe for probe in tried if not gave(probe, probe.exact)]
     if not failing:
         return None

@@ -41,6 +41,19 @@ def _gradient_factor(constants: Sequence[float]) -> Iterator[Dials]:
     yield {"rate": lambda probe: probe.alpha**2}
 
 
+def _history_off_by_one(constants: Sequence[float]) -> Iterator[Dials]:
+    for pad in ((0, 1), (1, 0)):
+        for kept in (slice(1, None), slice(-1), slice(1, -1), slice(2, None)):
+            padded = {"record": lambda costs, kept=kept, pad=pad: np.pad(costs[kept], pad)}
+            yield padded
+            # A loop from 1 in Python, or from 2 in R, loses a step as well.
+            yield padded | {"steps": lambda iterations: iterations - 1}
+    yield {"record": lambda costs: costs[1:-1]}
+    yield {"record": lambda costs: costs[2:]}
+    yield {"record": lambda costs: np.roll(costs[1:], -1)}
+    yield {"record": lambda costs: np.append(costs[1:], costs[-1])}
+
+
 PITFALLS = (
     Pitfall(
         "sequential-update",
@@ -161,22 +174,7 @@ PITFALLS = (
         "history <- numeric(iterations + 1)",
         "history <- numeric(iterations)",
         Example("last cost in the history", profit_descent, lambda output: output["history"][-1]),
-        [
-            *(
-                {"record": lambda costs, kept=kept, pad=pad: np.pad(costs[kept], pad)}
-                for kept in (slice(1, None), slice(-1), slice(1, -1), slice(2, None))
-                for pad in ((0, 1), (1, 0))
-            ),
-            {"record": lambda costs: costs[1:-1]},
-            {"record": lambda costs: costs[2:]},
-            {"record": lambda costs: np.roll(costs[1:], -1)},
-            {"record": lambda costs: np.append(costs[1:], costs[-1])},
-            *(
-                {"steps": lambda n: n - 1, "record": lambda c, k=kept, p=pad: np.pad(c[k], p)}
-                for kept in (slice(1, None), slice(-1))
-                for pad in ((0, 1), (1, 0))
-            ),
-        ],
+        _history_off_by_one,
         r"(?i)(hist|cost|J).*[+-]\s*1\b | (?i)hist",
     ),
     Pitfall(

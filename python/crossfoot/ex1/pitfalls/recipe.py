@@ -6,6 +6,7 @@ Mistakes on different dials combine.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -64,7 +65,7 @@ class Recipe:
     stored: Callable[[Floats], Floats] = lambda values: values
     whole_start: bool = False
 
-    total: Callable[[Floats], Floats] = lambda residuals: np.sum(residuals**2)
+    total: Callable[[Floats], Any] = lambda residuals: np.sum(residuals**2)
     halves: float = 2
 
     slope: Callable[[Floats, Floats], Floats] = lambda X, residuals: X.T @ residuals
@@ -100,7 +101,7 @@ class Recipe:
             costs = np.array([self.cost(probe.X, probe.y, theta) for theta in path])
             return {"theta": path[-1], "history": self.record(costs) if self.record else costs[1:]}
 
-    def cost(self, X: Floats, y: Floats, theta: Floats) -> Floats:
+    def cost(self, X: Floats, y: Floats, theta: Floats) -> Any:
         rows, columns = self.rows or slice(None), slice(self.columns)
         residuals = self.residuals(X[rows, columns], y[rows], theta[columns])
         return self.total(residuals) / (self.halves * self.m(X))
@@ -135,7 +136,9 @@ class Recipe:
     def _predict(self, probe: Probe, ddof: int) -> Floats:
         scaled = self._normalize(probe.features, ddof)
         start = np.zeros(probe.X.shape[1])
-        descent = Probe("descent", "", scaled["values"], probe.y, start, probe.alpha, probe.iterations)
+        descent = Probe(
+            "descent", "", scaled["values"], probe.y, start, probe.alpha, probe.iterations
+        )
         queries = (probe.queries - scaled["means"]) / scaled["sds"]
         if self.scale_queries is not None:
             queries = self.scale_queries(probe.queries, probe.features, ddof)

@@ -88,7 +88,9 @@ def mixed_standard_deviations(
     means, sds = features.mean(axis=0), np.std(features, axis=0)
     X = add_intercept((features - means) / sds)
     theta, history = gradient_descent(X, y, np.zeros(X.shape[1]), alpha, iterations)
-    queries = (queries - means) / features.std(axis=0, ddof=1)
+    # As if copied from what R prints.
+    printed_means, printed_sds = means.round(6), features.std(axis=0, ddof=1).round(6)
+    queries = (queries - printed_means) / printed_sds
     return Forecast(theta, history, add_intercept(queries) @ theta)
 
 

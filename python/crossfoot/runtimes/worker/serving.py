@@ -90,7 +90,7 @@ def _fork_sessions(host: socket.socket, handler: Handler) -> NoReturn:
                 answer = _fork(host, pipes, handler)
                 children.add(answer)
             else:
-                # Children are reaped only here, so their ids cannot be reused before they are killed.
+                # Reaped only here, so that its id cannot be reused before it is killed.
                 kill_group(pid)
                 children.discard(pid)
                 answer = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

@@ -1,0 +1,41 @@
+"""The speed of a warm call to R, and of `crossfoot ex1`."""
+
+import numpy as np
+from measure import (
+    CROSSFOOT,
+    HERE,
+    IMPORTS,
+    alternately,
+    command_seconds,
+    in_process,
+    r_installation,
+    report,
+    seconds,
+)
+
+from crossfoot import Pair
+from crossfoot.ex1.regression import cost
+from crossfoot.ex1.sides import R_REFERENCE
+from crossfoot.ex1.tables import profit
+from crossfoot.runtimes.bundled import FIXTURES
+
+pair = Pair(cost, f"{R_REFERENCE}::cost")
+arguments = profit().X, profit().y, np.array([-1.0, 2.0])
+pair.check(*arguments)
+found = r_installation()
+rscript = [found.rscript, HERE / "one_cost.R", R_REFERENCE, FIXTURES / "ex1data1.txt"]
+
+warm, robjects, script = alternately(
+    lambda: seconds(lambda: pair.r(*arguments), 2000),
+    in_process("cost"),
+    lambda: command_seconds(rscript, env=found.environment()),
+)
+ex1, imports = alternately(
+    lambda: command_seconds([*CROSSFOOT, "ex1"]), lambda: command_seconds(IMPORTS)
+)
+met = [
+    report("warm pair.r, against rpy2.robjects", warm * 1e3, robjects * 1e3, 1, "ms"),
+    report("warm pair.r, against Rscript", warm * 1e3, script * 1e3, 1 / 500, "ms"),
+    report("crossfoot ex1, against importing numpy and pandas", ex1, imports, 4),
+]
+raise SystemExit(not all(met))

@@ -1,0 +1,7 @@
+"""What a program that hosts crossfoot, such as pytest, may replace. Cheap to import."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+
+# Entered while R is installed, so that its progress shows although output is being captured.
+visible_output: Callable[[], AbstractContextManager[object]] = nullcontext

@@ -1,0 +1,81 @@
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from crossfoot.runtimes.r_session import RFunction, RSession
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def session():
+    with RSession() as shared:
+        yield shared
+
+
+@pytest.fixture(scope="session")
+def r(session):
+    """Call R source with Python arguments."""
+    return lambda code, *args: session.value(RFunction(code), *args)
+
+
+@pytest.fixture
+def crossfoot(tmp_path):
+    """Run the command in a process of its own, in an empty folder."""
+
+    def run(*arguments, **environment):
+        return subprocess.run(
+            [sys.executable, "-m", "crossfoot", *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            cwd=tmp_path,
+            env=os.environ | {name: str(value) for name, value in environment.items()},
+            stdin=subprocess.DEVNULL,
+        )
+
+    return run
+
+
+@pytest.fixture
+def eventually():
+    """Wait for a condition that another process brings about, and return its last value."""
+
+    def wait(condition, seconds=60):
+        deadline = time.monotonic() + seconds
+        while not condition() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return condition()
+
+    return wait
+
+
+@pytest.fixture
+def running():
+    def is_running(pid):
+        try:
+            os.kill(pid, 0)
+            # A container may have nothing that reaps the dead.
+            status = Path(f"/proc/{pid}/status")
+            return not (status.exists() and "State:\tZ" in status.read_text())
+        except (ProcessLookupError, FileNotFoundError):
+            return False
+
+    return is_running

@@ -1,0 +1,169 @@
+import datetime
+from collections import namedtuple
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crossfoot.core.comparator import compare
+from crossfoot.core.rules import Rules
+from crossfoot.core.tolerance import correct_digits
+from crossfoot.core.values import NA, Opaque, RArray
+
+Fit = namedtuple("Fit", "a b")
+M = np.array([[1.0, 2.0], [3.0, 4.0]])
+DAY = datetime.date(2024, 2, 29)
+
+
+def named(**values):
+    return RArray(list(values.values()), {"names": list(values)})
+
+
+def agrees(a, b, **rules):
+    forward, backward = (compare(*pair, Rules.of(**rules)) for pair in ((a, b), (b, a)))
+    assert forward.agrees == backward.agrees
+    assert bool(forward.differences) != forward.agrees
+    return forward.agrees
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        (3, 3.0),
+        (3.0, np.array([[3.0]])),
+        ([1, 2], np.array([[1.0], [2.0]])),
+        ([[1, 2], [3, 4]], M),
+        (np.matrix(M), M),
+        (np.nan, NA),
+        ([1, None], np.array([1, NA])),
+        (np.ma.array([1, 2], mask=[0, 1]), np.array([1, NA])),
+        (np.inf, np.inf),
+        (1 + 1e-12, 1.0),
+        (1 + 2j, 1 + 2j),
+        ([], np.array([])),
+        ({"b": 2, "a": 1}, Fit(1, 2)),
+        ({"b": 2, "a": 1}, named(a=1, b=2)),
+        ({"a": None, "b": 1}, {"a": NA, "b": 1}),
+        ((M, 2), {"a": M, "b": 2}),
+        (pd.Series({"b": 2, "a": 1}), named(a=1, b=2)),
+        (pd.Series([5, 6], [3, 1]), named(**{"1": 6, "3": 5})),
+        (pd.Series([5, 6], [0, 2]), named(**{"1": 5, "3": 6})),
+        (pd.DataFrame(M), M),
+        (pd.DataFrame(M, columns=["x", "y"]), {"y": [2, 4], "x": [1, 3]}),
+        (pd.Categorical(["a", None]), np.array(["a", None], dtype=object)),
+        (DAY, np.datetime64("2024-02-29")),
+        ([DAY, None], pd.Series(pd.to_datetime([DAY, None]))),
+    ],
+)
+def test_agree(a, b):
+    assert agrees(a, b)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        (np.array([]), 3.0),
+        (1e-10, 1e-30),
+        ([1, 1e-10], [1, 1e-30]),
+        ([3, 3], 3),
+        (M, M.ravel()),
+        (M, M.T),
+        (np.ones((1, 2)), np.ones((2, 1))),
+        (np.zeros((0, 2)), np.zeros((0, 3))),
+        (np.nan, 1.0),
+        (np.inf, 1e308),
+        (np.inf, -np.inf),
+        (1e308, -1e308),
+        (1 + 2j, 1.0),
+        (10**400, np.inf),
+        ("1", 1),
+        (None, None),
+        (None, NA),
+        (None, []),
+        (Opaque("an R function"), Opaque("an R function")),
+        ({"a": 1}, {"a": 1, "b": 2}),
+        ({"a": 1, "b": 2}, named(b=1, a=2)),
+        ({"a": 1}, named(b=1)),
+        (pd.Series([5, 6], [10, 20]), named(**{"1": 5, "2": 6})),
+        (pd.DataFrame(M, columns=["x", "y"]), pd.DataFrame(M, columns=["y", "x"])),
+        (pd.Categorical(["a"], ["a", "b"]), pd.Categorical(["a"], ["b", "a"])),
+        (np.ma.array([1, 2], mask=[0, 1]), [1, 2]),
+        (DAY, 19782.0),
+        (DAY, DAY + datetime.timedelta(1)),
+        ([*np.ones(9999), 1.001], np.ones(10_000)),
+    ],
+)
+def test_differ(a, b):
+    assert not agrees(a, b)
+
+
+def test_a_difference_has_the_path_of_its_worst_cell():
+    found = compare({"fit": pd.Series({"x2": 2.5, "x1": 1.0})}, {"fit": named(x1=1, x2=2)})
+    assert [(d.path, d.python, d.r) for d in found.differences] == [('fit["x2"]', "2.5", "2.0")]
+
+
+def test_rules_apply_field_by_field():
+    a, b = {"x": 1.0, "y": {"z": 1.0, "w": 5}}, {"x": 1.0, "y": {"z": 1.001, "w": 5}}
+    assert agrees(a, b, rtol={"y": 0.01})
+    assert agrees(a, b, atol={"y$z": 0.01})
+    assert agrees(a, b, ignore='y["z"]')
+    assert agrees(a, b, only=["x", "y$w"])
+    assert not agrees(a, b, rtol={"x": 0.01})
+    assert not agrees(a, b, rtol={"*": 0.01, "y$z": 1e-6})
+    assert agrees(named(a=1, b=2), named(a=1, b=3), ignore="b")
+
+
+def test_rules_cannot_empty_a_comparison_or_be_misspelt():
+    assert not agrees({"x": 1}, {"x": 1}, ignore="x")
+    assert not agrees({"x": 1}, {"x": 1}, only="X")
+    assert not agrees({"x": 1}, {"x": 1}, rtol={"X": 1e-15})
+
+
+@pytest.mark.parametrize("rules", [{"rtol": 1}, {"rtol": np.nan}, {"atol": np.inf}, {"up_to": "x"}])
+def test_rules_that_make_no_sense_are_refused(rules):
+    with pytest.raises(ValueError, match=next(iter(rules))):
+        Rules.of(**rules)
+
+
+@pytest.mark.parametrize(
+    ("up_to", "free", "not_free"),
+    [
+        ("sign", -M, M * [1, -1]),
+        ("column sign", M * [1, -1], M * [[1], [-1]]),
+        ("row sign", M * [[1], [-1]], M * [1, -1]),
+        ("column order", M[:, ::-1], M[::-1]),
+        ("row order", M[::-1], M[:, ::-1]),
+        ("order", M.T, M + np.eye(2)),
+        (["column order", "column sign"], M[:, ::-1] * [1, -1], M.T),
+    ],
+)
+def test_up_to_forgives_only_what_it_names(up_to, free, not_free):
+    assert agrees(M, free, up_to=up_to)
+    assert not agrees(M, not_free, up_to=up_to)
+
+
+def test_rows_of_a_table_move_together():
+    table = pd.DataFrame({"group": ["a", "b"], "mean": [2.0, 1.0]})
+    assert agrees(table, table[::-1], up_to="row order")
+    assert not agrees(table, table.assign(mean=[1.0, 2.0]), up_to="row order")
+
+
+_VALUES = st.recursive(
+    st.floats() | st.integers(-3, 3) | st.sampled_from(["a", "b", None, True]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("xyz"), inner),
+    max_leaves=6,
+)
+
+
+@given(_VALUES, _VALUES)
+def test_any_two_values_compare_symmetrically(a, b):
+    agrees(a, b)
+    assert agrees([1, {"a": a}], [1, {"a": a}])
+
+
+def test_digits_are_those_of_the_worst_element():
+    assert correct_digits([1.001, 2], [1, 2]) == pytest.approx(3)
+    assert correct_digits([1, 2], [1, 2]) == 16
+    assert correct_digits([1, np.nan], [1, 2]) == correct_digits([], []) == 0

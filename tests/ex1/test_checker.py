@@ -1,0 +1,130 @@
+"""Tests of the checker: a broken implementation must be blamed, and its mistake named."""
+
+import inspect
+import types
+
+import pytest
+
+from crossfoot.ex1 import regression
+from crossfoot.ex1.pitfalls import wrong
+from crossfoot.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.ex1.pitfalls.diagnosis import diagnose
+from crossfoot.ex1.pitfalls.probes import FUNCTIONS
+from crossfoot.ex1.run import run_exercise
+from crossfoot.ex1.sides import R_REFERENCE, python_side, r_side
+from crossfoot.report.exercise import print_exercise
+from crossfoot.report.pitfalls import catalogue_markdown
+from crossfoot.runtimes.bundled import R_SOURCES
+from crossfoot.runtimes.r_session import RSession
+
+
+def edited(source, old, new):
+    assert old in source
+    return source.replace(old, new)
+
+
+def broken_python(old, new):
+    module = types.ModuleType(regression.__name__)
+    exec(edited(inspect.getsource(regression), old, new), vars(module))
+    return python_side(module)
+
+
+@pytest.fixture
+def broken_r(tmp_path):
+    with RSession() as own:
+
+        def make(old, new):
+            file = tmp_path / "broken.R"
+            file.write_text(edited(R_REFERENCE.read_text(), old, new))
+            return r_side(own, file)
+
+        yield make
+
+
+def verdicts(exercise):
+    return {step.verdict for step in exercise.steps} - {"agree"}
+
+
+def named(exercise):
+    return [pitfall.name for diagnosis in exercise.diagnoses for pitfall in diagnosis.pitfalls]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "names"),
+    [
+        ("(2 * len(y))", "len(y)", ["missing-half"]),
+        ("- y) / len(y)", "- y) / (2 * len(y))", ["gradient-factor"]),
+        ("features.mean(axis=0)", "features.mean()", ["normalize-whole-matrix"]),
+        ("(queries - scaled.means) / scaled.sds", "queries", ["unscaled-query"]),
+        ("(2 * len(y))", "(2 * len(y)) * (1 + 1e-11)", []),
+        ("return X @ theta", "return X @ theta * np.nan", []),
+        ("return Descent(theta, history)", "return Descent(theta, history[:0])", []),
+        ("np.linalg.inv(X.T @ X)", "np.linalg.inv(X)", []),
+        ("def cost_grid(", "def renamed(", []),
+    ],
+)
+def test_broken_python_is_blamed(session, old, new, names):
+    exercise = run_exercise(session, python=broken_python(old, new))
+    assert not exercise.all_well
+    assert verdicts(exercise) == {"Python wrong"}
+    assert named(exercise) == names
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "names"),
+    [
+        ("(2 * nrow(X))", "(2 * length(X))", ["length-counts-cells"]),
+        (", tol = 0)", ")", ["ginv-default-tolerance"]),
+        ("step in seq_len(iterations)", "step in 2:iterations", ["history-off-by-one"]),
+        ("sum(residuals^2) / (2 * nrow(X))", "NA_real_", []),
+        ("drop(X %*% theta)", "NULL", []),
+        ("drop(X %*% theta)", "quit(status = 0)", []),
+        ("outer(intercepts, slopes,", "outer(slopes, intercepts,", []),
+    ],
+)
+def test_broken_r_is_blamed(session, broken_r, old, new, names):
+    exercise = run_exercise(session, r=broken_r(old, new))
+    assert not exercise.all_well
+    assert verdicts(exercise) == {"R wrong"}
+    assert named(exercise) == names
+
+
+def test_a_bug_that_both_share_is_caught(session, broken_r, capsys):
+    python = broken_python("(2 * len(y))", "len(y)")
+    exercise = run_exercise(session, python, broken_r("(2 * nrow(X))", "nrow(X)"))
+    assert verdicts(exercise) == {"both wrong"}
+    print_exercise(exercise)
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "Python's cost() is wrong: missing-half" in printed
+    assert "R's cost() is wrong: missing-half" in printed
+    assert "Fix: Divide by (2 * m)." in printed
+
+
+@pytest.mark.parametrize("role", ["cost", "descent", "normalize", "prediction"])
+def test_right_functions_are_not_accused(session, role):
+    assert diagnose(python_side(), "python", role) is None
+    assert diagnose(r_side(session), "r", role) is None
+
+
+def test_a_coincidence_on_the_courses_table_names_nothing():
+    # Twice the cost at theta = 0, as with a missing half, and otherwise unrelated.
+    side = broken_python(
+        "return float(residuals @ residuals) / (2 * len(y))", "return y @ y / len(y)"
+    )
+    assert diagnose(side, "python", "cost").pitfalls == ()
+
+
+@pytest.mark.parametrize("pitfall", PITFALLS.values(), ids=PITFALLS)
+def test_the_line_shown_is_in_the_sample_and_the_clue_finds_a_line(pitfall):
+    if pitfall.sample_language == "python":
+        source = inspect.getsource(getattr(wrong, pitfall.sample))
+    else:
+        source = (R_SOURCES / "pitfalls.R").read_text().split(f"\n{pitfall.sample} <- ")[1]
+        source = source.split("\n}\n")[0]
+    assert pitfall.wrong_line in source
+    assert pitfall.find_clue(source.splitlines()) is not None
+    assert set(pitfall.roles) <= set(FUNCTIONS)
+
+
+def test_the_docs_page_is_made_from_the_catalogue(root):
+    assert (root / "docs" / "pitfalls.md").read_text() == catalogue_markdown() + "\n"
