@@ -1,9 +1,11 @@
 """What the benchmarks share. Every figure is a ratio to a baseline measured in the same run."""
 
+import contextlib
 import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -71,3 +73,19 @@ def in_process(task: str) -> Callable[[], float]:
 
     timing()
     return timing
+
+
+def watched(command: Sequence[str | Path]) -> tuple[float, float, str]:
+    """Seconds, the peak resident megabytes of all its processes together, and its output."""
+    import psutil
+
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile("w+") as output:
+        process = psutil.Popen(command, stdout=output)
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.03)
+        output.seek(0)
+        return time.perf_counter() - start, peak / 1e6, output.read()

@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from crossfoot.core.errors import RError as RError
     from crossfoot.core.errors import RWarning as RWarning
     from crossfoot.core.errors import SetupError as SetupError
+    from crossfoot.core.errors import TableError as TableError
+    from crossfoot.fitting.frames import fit as fit
+    from crossfoot.fitting.result import Fit as Fit
     from crossfoot.parity.comparison import Comparison as Comparison
     from crossfoot.parity.pair import Pair as Pair
 
@@ -17,10 +20,13 @@ _HOMES = {
     "Comparison": "parity.comparison",
     "ConversionError": "core.errors",
     "CrossfootError": "core.errors",
+    "Fit": "fitting.result",
     "Pair": "parity.pair",
     "RError": "core.errors",
     "RWarning": "core.errors",
     "SetupError": "core.errors",
+    "TableError": "core.errors",
+    "fit": "fitting.frames",
 }
 __all__ = list(_HOMES)
 

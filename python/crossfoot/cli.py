@@ -7,10 +7,10 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from crossfoot.commands import ex1, pitfalls
+from crossfoot.commands import ex1, fit, pitfalls
 from crossfoot.core.errors import CrossfootError
 
-_COMMANDS = (ex1, pitfalls)
+_COMMANDS = (ex1, pitfalls, fit)
 
 
 def _parser() -> argparse.ArgumentParser:

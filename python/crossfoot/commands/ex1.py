@@ -1,16 +1,20 @@
 """Run exercise 1 in numpy and in R, judge both against an exact referee, and catch the pitfalls."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
+from crossfoot.commands.outputs import check_outputs, write_output
 from crossfoot.runtimes.r_launcher import r_launcher
 from crossfoot.runtimes.settings import load_settings
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print only JSON")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also draw a self-contained page")
 
 
 def run(options: Namespace) -> bool:
+    check_outputs([options.html])
     # R starts up while numpy loads.
     r_launcher(load_settings())
     from crossfoot.ex1.run import run_exercise
@@ -20,6 +24,10 @@ def run(options: Namespace) -> bool:
 
     with RSession() as session:
         exercise = run_exercise(session)
+        if options.html:
+            from crossfoot.report.pages.exercise import exercise_page
+
+            write_output(options.html, exercise_page(exercise, session))
     if options.json:
         print(dumps(exercise_data(exercise)))
     else:

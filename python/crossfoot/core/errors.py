@@ -13,6 +13,10 @@ class ConversionError(CrossfootError, TypeError):
     """A value cannot cross between Python and R unchanged."""
 
 
+class TableError(CrossfootError, ValueError):
+    """A table cannot be read or fitted as asked."""
+
+
 class RError(CrossfootError):
     """R code raised an error, crashed or ran out of time."""
 

@@ -67,7 +67,7 @@ def as_form(value: Any) -> Form:
         return _array(np.asarray(value))
     if isinstance(value, bytes):
         return _array(np.frombuffer(value, np.uint8))
-    if isinstance(value, int | Fraction) and abs(value) > _LARGEST:
+    if isinstance(value, int | Fraction) and not -_LARGEST <= value <= _LARGEST:
         return Opaque("a number beyond the largest double")
     if _is_scalar(value):
         return _array(np.array([value], dtype=object))

@@ -13,7 +13,7 @@ from crossfoot.ex1 import regression
 from crossfoot.ex1.referee import exact
 from crossfoot.runtimes.bundled import R_SOURCES
 from crossfoot.runtimes.python_calls import call_python
-from crossfoot.runtimes.r_session import RFunction, RSession
+from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RFunction, RSession
 
 Language = Literal["python", "r"]
 LANGUAGE_NAMES = {"python": "Python", "r": "R"}
@@ -38,8 +38,8 @@ def python_side(module: ModuleType = regression) -> Side:
     return call
 
 
-def r_side(session: RSession, file: Path = R_REFERENCE) -> Side:
-    return lambda name, *args: _value(session.call(RFunction(name, file), args))
+def r_side(session: RSession, file: Path = R_REFERENCE, timeout: float = DEFAULT_TIMEOUT) -> Side:
+    return lambda name, *args: _value(session.call(RFunction(name, file), args, timeout=timeout))
 
 
 def referee(name: str, *args: Any) -> Any:

@@ -69,6 +69,7 @@ class RSession:
         self._worker: Worker | None = None
         self._keys: dict[RFunction, str] = {}
         self._lock = threading.Lock()
+        self._closed = False
 
     def __enter__(self) -> Self:
         return self
@@ -77,6 +78,8 @@ class RSession:
         self.close()
 
     def close(self) -> None:
+        """For good. A call that another thread is making fails at once."""
+        self._closed = True
         if self._worker is not None:
             self._worker.close()
 
@@ -114,6 +117,8 @@ class RSession:
         return dict(decode(reply["value"]))
 
     def _ready_worker(self) -> Worker:
+        if self._closed:
+            raise RError("The R session is closed.")
         if self._worker is None or not self._worker.alive:
             worker = self._worker = Worker(r_launcher(self._settings))
             self._keys = {}

@@ -54,7 +54,7 @@ PITFALLS = (
         scaled with the very figures that the training data was.""",
         "Keep the means and standard deviations from training, and scale the query with those.",
         "python",
-        "queries = (queries - printed_means) / printed_sds",
+        "queries = (queries - r_means) / r_sample_sds",
         "queries = (queries - means) / sds",
         _price(0.15, 50, ddof=0),
         [{"scale_queries": _with_the_other_sd}],

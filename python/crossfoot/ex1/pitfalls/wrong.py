@@ -89,8 +89,8 @@ def mixed_standard_deviations(
     X = add_intercept((features - means) / sds)
     theta, history = gradient_descent(X, y, np.zeros(X.shape[1]), alpha, iterations)
     # As if copied from what R prints.
-    printed_means, printed_sds = means.round(6), features.std(axis=0, ddof=1).round(6)
-    queries = (queries - printed_means) / printed_sds
+    r_means, r_sample_sds = means.round(6), features.std(axis=0, ddof=1).round(6)
+    queries = (queries - r_means) / r_sample_sds
     return Forecast(theta, history, add_intercept(queries) @ theta)
 
 

@@ -24,6 +24,8 @@ class Solution:
     theta: Decimals
     # For each dependent column, its weights on all the columns.
     dependent: dict[int, Decimals]
+    # W, such that the columns of X @ W are orthonormal. Its norm is 1 / least singular value.
+    whitener: Decimals
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,12 @@ class Problem:
     def keeping(self, columns: list[int]) -> "Problem":
         kept = [*columns, self.size]
         return Problem(self.products[np.ix_(kept, kept)], self.rows)
+
+    @precisely
+    def dividing(self, scales: ArrayLike) -> "Problem":
+        """The problem with each column of X divided by its scale."""
+        every = decimals(np.append(scales, 1))
+        return Problem(self.products / np.outer(every, every), self.rows)
 
     @precisely
     def cost(self, theta: ArrayLike) -> Decimal:
@@ -67,6 +75,7 @@ class Problem:
         norms = np.sqrt(self.products.diagonal())
         kept: list[int] = []
         dependent: dict[int, Decimals] = {}
+        whitener = decimals(np.zeros((self.size, self.size)))
 
         def weights(column: int) -> Decimals:
             found = decimals(np.zeros(self.size))
@@ -80,11 +89,13 @@ class Problem:
             if work[column, column] <= (_DEPENDENT * reach) ** 2:
                 dependent[column] = weights(column)
                 continue
+            whitener[kept, column], whitener[column, column] = -work[kept, column], Decimal(1)
+            whitener[:, column] /= work[column, column].sqrt()
             pivot_row = work[column, column:] / work[column, column]
             work[:, column:] -= np.outer(work[:, column], pivot_row)
             work[column, column:] = pivot_row
             kept.append(column)
-        return Solution(weights(self.size), dependent)
+        return Solution(weights(self.size), dependent, whitener[:, kept])
 
     def _slope(self, theta: Decimals) -> Decimals:
         return np.asarray(self.products[:-1, :-1] @ theta - self.products[-1, :-1])
@@ -112,8 +123,7 @@ class Standardized:
         centred = raw.products - np.outer(shifts, sums)
         centred = centred - np.outer(centred[:, 0], shifts)
         sds = np.sqrt(centred.diagonal()[1:-1] / (raw.rows - ddof))
-        scales = np.array([Decimal(1), *sds, Decimal(1)])
-        return cls(Problem(centred / np.outer(scales, scales), raw.rows), shifts[1:-1], sds)
+        return cls(Problem(centred, raw.rows).dividing(np.insert(sds, 0, 1)), shifts[1:-1], sds)
 
     @precisely
     def scale(self, features: ArrayLike) -> Decimals:

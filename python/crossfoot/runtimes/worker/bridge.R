@@ -22,7 +22,7 @@ start <- function(rpy2_version) {
   })
   for (name in c("enter", "define", "versions")) register(name, name, get(name))
   # Compiled once here, or the JIT would do it again in every forked session.
-  for (name in c("invoke", "bind")) {
+  for (name in c("invoke", "bind", "define", "tracked_source", "failure")) {
     assign(name, compiler::cmpfun(get(name)), envir = environment(start))
   }
 }

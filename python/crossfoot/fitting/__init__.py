@@ -1,0 +1,1 @@
+"""The exercise on a table of the user's own."""

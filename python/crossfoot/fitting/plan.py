@@ -1,0 +1,136 @@
+"""What the referee makes of a table, and what both languages are therefore asked to do."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from crossfoot.core.values import Floats
+from crossfoot.ex1.referee.precision import Decimals, decimals, doubles, precisely
+from crossfoot.ex1.referee.problem import Problem, Solution, Standardized
+from crossfoot.ex1.referee.products import cross_products
+from crossfoot.ex1.tables import design
+from crossfoot.fitting.dataset import Dataset
+
+INTERCEPT = "(intercept)"
+# The scaled matrix is compared on this many rows, evenly spread. All go into the descent.
+_SAMPLED_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    dataset: Dataset
+    queries: Floats
+    intercept: bool
+
+    @cached_property
+    def problem(self) -> Problem:
+        rows = len(self.dataset.y)
+        columns = [np.ones(rows)] * self.intercept + list(self.dataset.values.T)
+        return Problem(cross_products(columns), rows)
+
+    @cached_property
+    def solution(self) -> Solution:
+        return self.problem.solve()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (INTERCEPT,) * self.intercept + self.dataset.names[:-1]
+
+    def design(self, features: Floats) -> Floats:
+        return design(features) if self.intercept else features
+
+    @cached_property
+    def norms(self) -> Floats:
+        """The length of each column of X, and of y."""
+        return np.sqrt(doubles(self.problem.products.diagonal()))
+
+    @cached_property
+    def varying(self) -> list[int]:
+        """The features that can be scaled, and so take part in the descent."""
+        features = self.dataset.features
+        if not self.intercept:
+            return [index for index, norm in enumerate(self.norms[:-1]) if norm]
+        return [i for i, c in enumerate(features.T) if np.ptp(c) > 1e-14 * np.abs(c).max()]
+
+    @cached_property
+    def sampled_rows(self) -> list[int]:
+        rows = self.problem.rows
+        return sorted(set(np.linspace(0, rows - 1, min(rows, _SAMPLED_ROWS)).astype(int).tolist()))
+
+    @cached_property
+    def standardized(self) -> Standardized:
+        kept = self.problem.keeping([0, *(index + 1 for index in self.varying)])
+        return Standardized.of(kept, ddof=1)
+
+    @cached_property
+    def divisors(self) -> Floats:
+        """Without an intercept nothing may be centred. Powers of two scale without rounding."""
+        typical = self.norms[self.varying] / math.sqrt(self.problem.rows)
+        return np.asarray(2.0 ** np.round(np.log2(typical)))
+
+    @cached_property
+    def scaled(self) -> Problem:
+        """The problem that the descent runs on."""
+        if self.intercept:
+            return self.standardized.problem
+        return self.problem.keeping(self.varying).dividing(self.divisors)
+
+    @precisely
+    def scale(self, features: Floats) -> Decimals:
+        """Rows of the descent's design matrix."""
+        varying = features[:, self.varying]
+        if self.intercept:
+            return design(self.standardized.scale(varying))
+        return decimals(varying / self.divisors)
+
+    @cached_property
+    def curvatures(self) -> Floats:
+        """The eigenvalues of the scaled cost's Hessian, in rising order."""
+        return np.asarray(np.linalg.eigvalsh(doubles(self.scaled.products[:-1, :-1]))) / (
+            self.problem.rows
+        )
+
+    def safe_rate(self) -> float:
+        """Half the rate at which the descent would diverge, to three digits."""
+        return float(f"{1 / self.curvatures[-1]:.3g}")
+
+    def steps_needed(self, alpha: float, digits: int) -> float:
+        """For theta to get this many digits. Infinite if it never does."""
+        real = self.curvatures[self.curvatures > 1e-15 * self.curvatures[-1]]
+        slowest = float(np.abs(1 - alpha * real).max())
+        if slowest >= 1:
+            return math.inf
+        return math.ceil(digits / -math.log10(max(slowest, 1e-3)))
+
+    @cached_property
+    def singular_values(self) -> tuple[float, float]:
+        """The largest and least of X, leaving out columns that depend on others."""
+        largest = np.linalg.eigvalsh(doubles(self.problem.products[:-1, :-1]))[-1]
+        return math.sqrt(largest), 1 / float(np.linalg.norm(doubles(self.solution.whitener), 2))
+
+    @property
+    def condition_number(self) -> float:
+        largest, least = self.singular_values
+        return largest / least
+
+    @cached_property
+    def undetermined(self) -> list[int]:
+        """The coefficients that differ between the best fits."""
+        dependent = self.solution.dependent
+        return sorted({*dependent, *(i for column in dependent for i in self.sources(column))})
+
+    def sources(self, column: int) -> list[int]:
+        """The columns that a dependent one is made of. Smaller shares are the data's rounding."""
+        shares = np.abs(doubles(self.solution.dependent[column])) * self.norms[:-1]
+        return [int(index) for index in np.flatnonzero(shares > 1e-9 * self.norms[column])]
+
+    def determines(self, row: Floats) -> bool:
+        """Whether all the best fits predict the same for a row of the design matrix."""
+        for column, exact in self.solution.dependent.items():
+            terms = doubles(exact) * row
+            size = np.abs(terms).sum() + self.norms[column] / math.sqrt(self.problem.rows)
+            if abs(row[column] - terms.sum()) > 1e-12 * size:
+                return False
+        return True

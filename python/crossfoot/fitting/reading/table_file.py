@@ -1,0 +1,119 @@
+"""Read a table's file into doubles, once. Nothing is left out without a note or an error."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from crossfoot.core.errors import TableError
+from crossfoot.fitting.dataset import Column, Dataset, check_size, choose_columns
+from crossfoot.fitting.reading.layout import Layout, find_layout
+from crossfoot.fitting.reading.numbers import complaint, decimal_mark, is_number, parse_column
+from crossfoot.fitting.reading.sources import SAMPLE_ROWS, Row, Source, open_source
+
+_CHUNK_CELLS = 20_000
+
+
+def read_table(
+    path: Path,
+    target: Column | None = None,
+    features: Sequence[Column] | None = None,
+    *,
+    mark: str | None = None,
+    sheet: str | None = None,
+    numeric_header: bool = False,
+    progress: Callable[[float], None] = lambda done: None,
+) -> Dataset:
+    try:
+        source = open_source(path, sheet)
+        sample = list(islice(_content(source, []), SAMPLE_ROWS))
+        layout = find_layout(sample, numeric_header)
+        chosen, unused = choose_columns(layout.names, target, features)
+        check_size(source.most_rows - layout.first_row, len(chosen))
+        reader = _Reader(source, layout, chosen, mark)
+        values = reader.read(progress)
+        names = tuple(layout.names[index] for index in chosen)
+        return Dataset(values, names, (*layout.notes, *reader.notes(), *unused))
+    except TableError as error:
+        raise TableError(f"{path}: {error}") from None
+
+
+def _content(source: Source, skipped: list[int]) -> Iterator[Row]:
+    """The rows that are neither blank nor comments."""
+    seen_content = False
+    for number, cells in source.rows():
+        if not "".join(cells).strip():
+            continue
+        if cells[0].startswith("# ") or cells[0] == "#":
+            if seen_content:
+                skipped.append(number)
+                continue
+            # numpy's savetxt writes the header this way.
+            cells = [cells[0][2:], *cells[1:]] if cells[0] != "#" else cells[1:]
+            if any(map(is_number, cells)):
+                skipped.append(number)
+                continue
+        else:
+            seen_content = True
+        yield number, cells
+
+
+class _Reader:
+    def __init__(self, source: Source, layout: Layout, chosen: list[int], mark: str | None) -> None:
+        self._source, self._layout, self._chosen = source, layout, chosen
+        self._positions = [layout.positions[index] for index in chosen]
+        self._width = layout.positions[-1] + 1
+        self._gaps = sorted(set(range(self._width)) - {*layout.positions, layout.row_names})
+        self._comments: list[int] = []
+        wanted = ((number, [cells[i] for i in self._positions]) for number, cells in self._rows())
+        self._mark = mark or decimal_mark(wanted, source.usual_mark)
+
+    def notes(self) -> list[str]:
+        rows = ", ".join(map(str, self._comments[:10])) + ", ..." * (len(self._comments) > 10)
+        return [f"Comments were skipped in row {rows}."] * bool(self._comments)
+
+    def read(self, progress: Callable[[float], None]) -> np.ndarray:
+        # By columns, which is R's order and the referee's.
+        values = np.empty((len(self._chosen), self._source.most_rows))
+        count, rows = 0, self._rows()
+        while chunk := list(islice(rows, max(1, _CHUNK_CELLS // self._width))):
+            columns = list(zip(*(cells for _, cells in chunk), strict=False))
+            block = values[:, count : count + len(chunk)]
+            for index, position in enumerate(self._positions):
+                block[index] = parse_column(columns[position], self._mark)
+            if not np.isfinite(block).all():
+                row, column = np.argwhere(~np.isfinite(block.T))[0]
+                raise self._bad_cell(chunk[row], column, columns[self._positions[column]])
+            count += len(chunk)
+            progress(count / self._source.most_rows)
+        return np.ascontiguousarray(values[:, :count]).T
+
+    def _rows(self) -> Iterator[Row]:
+        """The rows of data, none of them short."""
+        self._comments.clear()
+        width, gaps, first = self._width, self._gaps, self._layout.first_row
+        for number, cells in _content(self._source, self._comments):
+            if number < first:
+                continue
+            if len(cells) != width or gaps:
+                cells = cells + [""] * (width - len(cells))
+                for index in (*gaps, *range(width, len(cells))):
+                    if cells[index].strip():
+                        raise TableError(
+                            f"Row {number} has {cells[index].strip()[:40]!r} in cell {index + 1}, "
+                            f"outside the table's {len(self._layout.names)} columns."
+                        )
+            yield number, cells
+
+    def _bad_cell(self, row: Row, column: int, neighbours: Sequence[str]) -> TableError:
+        (number, cells), layout = row, self._layout
+        index = self._chosen[column]
+        place = f"column {index + 1}" + f" ({layout.names[index]})" * layout.has_header
+        problem = complaint(cells[self._positions[column]], self._mark)
+        hint = ""
+        if len(neighbours) > 1 and not any(map(is_number, neighbours)):
+            hint = " To leave the column out, name the others with --features and --target."
+        elif number == layout.first_row and not layout.has_header:
+            hint = " If this row is the header, say so with --header."
+        return TableError(f"Row {number}, {place} {problem}.{hint}")

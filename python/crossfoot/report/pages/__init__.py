@@ -1,0 +1,1 @@
+"""Self-contained HTML pages. Only importing these loads Jinja2 and matplotlib."""

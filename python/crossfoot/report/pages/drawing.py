@@ -1,0 +1,111 @@
+"""The look that all figures share, and their way into a page."""
+
+import base64
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from crossfoot.core.values import Floats
+from crossfoot.ex1.sides import LANGUAGE_NAMES, Language
+from crossfoot.ex1.steps import Step
+from crossfoot.report.text import printable
+
+# Told apart by people who do not see red from green. R's dashes let Python's line show through.
+BLUE, ORANGE, GREY, RED = "#0072b2", "#e69f00", "#555555", "#c0392b"
+LINES: dict[Language, dict[str, Any]] = {
+    "python": {"color": BLUE, "linewidth": 3, "label": LANGUAGE_NAMES["python"]},
+    "r": {
+        "color": ORANGE,
+        "linewidth": 1.8,
+        "linestyle": (0, (3, 2)),
+        "label": LANGUAGE_NAMES["r"],
+    },
+}
+_STYLE: Any = {
+    "font.size": 11.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    # Text stays text: the browser has the fonts, and a $ in a column's name is not mathematics.
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "svg.hashsalt": "crossfoot",
+}
+
+
+@dataclass
+class Picture:
+    caption: str
+    source: str = ""
+
+
+@contextlib.contextmanager
+def drawing(picture: Picture, three_d: bool = False) -> Iterator[Any]:
+    """Yields axes, and then stores what was drawn on them in the picture."""
+    with matplotlib.rc_context(), warnings.catch_warnings(), np.errstate(all="ignore"):
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE)
+        warnings.filterwarnings("ignore", "Glyph|No artists with labels|Data has no positive")
+        figure = Figure((5.6, 4.1), layout="constrained")
+        yield figure.add_subplot(
+            **{"projection": "3d", "computed_zorder": False} if three_d else {}
+        )
+        svg = io.BytesIO()
+        figure.savefig(
+            svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        )
+    picture.source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+
+
+def label(name: str) -> str:
+    return printable(name if len(name) <= 40 else f"{name[:37]}...")
+
+
+def log_scale(axes: Any) -> None:
+    axes.set_yscale("log")
+    axes.yaxis.set_major_formatter(lambda value, _: f"{value:.5g}")
+    axes.yaxis.set_minor_formatter("")
+
+
+def results(step: Step) -> dict[Language, Floats]:
+    """What each side gave for a step, if it gave something of the right shape."""
+    return {
+        language: answer.value
+        for language, answer in step.answers.items()
+        if answer.value is not None and answer.value.shape == np.asarray(step.exact).shape
+    }
+
+
+def draw_history(axes: Any, step: Step, named: bool = True) -> None:
+    for language, history in results(step).items():
+        style = LINES[language] | ({} if named else {"label": None})
+        # A log axis cannot be laid out up to the end of the doubles.
+        axes.plot(
+            np.arange(1, len(history) + 1), np.where(history < 1e200, history, np.nan), **style
+        )
+    axes.set(xlabel="iteration", ylabel="cost J")
+
+
+def gap_picture(history: Step) -> Picture:
+    picture = Picture(
+        "The gap between Python's cost and R's after each step, relative to the exact cost. "
+        "The dotted line is one unit in a double's last place."
+    )
+    with drawing(picture) as axes:
+        sides = results(history)
+        if len(sides) == 2 and history.exact is not None:
+            gaps = np.abs(sides["python"] - sides["r"]) / history.exact
+            steps = np.arange(1, len(gaps) + 1)
+            # Points, as pixels: the gap is noise, and a long descent has many.
+            axes.plot(steps, gaps, ".", color=BLUE, markersize=4, rasterized=len(gaps) > 3000)
+        axes.axhline(np.finfo(float).eps, color=GREY, linestyle=":")
+        axes.set(xlabel="iteration", ylabel="|Python - R| / exact")
+        axes.yaxis.set_major_formatter(lambda value, _: f"{value:.2g}")
+    return picture

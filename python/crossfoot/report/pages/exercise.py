@@ -1,0 +1,75 @@
+"""The page of `crossfoot ex1 --html`."""
+
+import contextlib
+import inspect
+import re
+from collections.abc import Iterator
+
+from crossfoot.ex1 import regression
+from crossfoot.ex1.pitfalls.demonstration import sample_side
+from crossfoot.ex1.run import Exercise
+from crossfoot.ex1.sides import (
+    LANGUAGE_NAMES,
+    R_REFERENCE,
+    Language,
+    Side,
+    SideFailed,
+    python_side,
+    r_side,
+)
+from crossfoot.ex1.tables import housing, profit
+from crossfoot.ex1.trajectory import WHOLE_DESCENT, descent_path
+from crossfoot.report.exercise import convention_sentence, diagnosis_sentence, verdict_sentence
+from crossfoot.report.pages import exercise_figures as figures
+from crossfoot.report.pages import summaries
+from crossfoot.report.pages.drawing import Picture, gap_picture
+from crossfoot.report.pages.pitfall_figures import PICTURES
+from crossfoot.report.pages.rendering import render
+from crossfoot.report.pitfalls import figures as pitfall_figures
+from crossfoot.runtimes.r_session import RSession
+
+
+def exercise_page(exercise: Exercise, session: RSession) -> str:
+    sides: dict[Language, Side] = {"python": python_side(), "r": r_side(session)}
+    paths, pictures = {}, dict[str, Picture]()
+    # The page is wanted most when a side is broken, so it is drawn without what that side lacks.
+    for language, side in sides.items():
+        with contextlib.suppress(SideFailed, ValueError):
+            paths[language] = descent_path(side, WHOLE_DESCENT)
+    for pitfall in (shown.pitfall for shown in exercise.demonstrations):
+        if pitfall.name in PICTURES:
+            with contextlib.suppress(SideFailed, ValueError):
+                pictures[pitfall.name] = PICTURES[pitfall.name](
+                    pitfall, sample_side(pitfall, session)
+                )
+    return render(
+        "exercise.html",
+        exercise=exercise,
+        verdict=verdict_sentence(exercise),
+        causes=[diagnosis_sentence(diagnosis) for diagnosis in exercise.diagnoses],
+        convention=exercise.convention and convention_sentence(exercise.convention),
+        profit_pictures=[
+            figures.fitted_line(exercise),
+            figures.cost_surface(exercise),
+            figures.cost_contours(exercise, paths),
+            gap_picture(exercise.step("profit: cost history")),
+        ],
+        housing_pictures=[figures.learning_rates(exercise), figures.short_descent(exercise)],
+        pitfall_pictures=pictures,
+        pitfall_figures=pitfall_figures,
+        languages=LANGUAGE_NAMES,
+        sources=list(_sources()),
+        summary_headings=summaries.HEADINGS,
+        summaries={
+            "Profit, 97 cities": summaries.summarize(*profit()),
+            "Housing, 47 houses": summaries.summarize(*housing()),
+        },
+    )
+
+
+def _sources() -> Iterator[tuple[str, str, str]]:
+    """Each function's name, and its source in numpy and in R."""
+    in_r = R_REFERENCE.read_text("utf-8")
+    for found in re.finditer(r"(?m)^(?:#.*\n)*(\w+) <- function(?s:.*?)^\}", in_r):
+        if hasattr(regression, found[1]):
+            yield found[1], inspect.getsource(getattr(regression, found[1])).strip(), found[0]

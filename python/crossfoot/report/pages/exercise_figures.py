@@ -1,0 +1,109 @@
+"""The figures of the exercise, with Python and R overlaid."""
+
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.values import Floats
+from crossfoot.ex1.exercise import descent_name
+from crossfoot.ex1.referee.precision import doubles
+from crossfoot.ex1.run import Exercise
+from crossfoot.ex1.sides import Language, referee
+from crossfoot.ex1.tables import GRID_INTERCEPTS, GRID_SLOPES, profit
+from crossfoot.report.pages.drawing import (
+    BLUE,
+    GREY,
+    LINES,
+    ORANGE,
+    RED,
+    Picture,
+    draw_history,
+    drawing,
+    results,
+)
+
+_RATES = (0.01, 0.03, 0.1, 0.3)
+_MESH = np.meshgrid(GRID_INTERCEPTS, GRID_SLOPES, indexing="ij")
+_AXES = {"xlabel": "θ₀, the intercept", "ylabel": "θ₁, the slope"}
+
+
+def draw_profit(axes: Any) -> Floats:
+    """Draws the cities, and returns the two ends of a line through them."""
+    features, y, columns = profit()
+    axes.plot(features, y, "x", color=GREY, markersize=5)
+    axes.set(xlabel=columns[0], ylabel=columns[1])
+    return np.array([features.min(), features.max()])
+
+
+def fitted_line(exercise: Exercise) -> Picture:
+    picture = Picture("The 97 cities, and the line after 1500 steps at alpha 0.01.")
+    with drawing(picture) as axes:
+        ends = draw_profit(axes)
+        for language, theta in results(exercise.step("profit: theta")).items():
+            axes.plot(ends, theta[0] + theta[1] * ends, **LINES[language])
+        axes.legend()
+    return picture
+
+
+def cost_surface(exercise: Exercise) -> Picture:
+    picture = Picture("The cost of every line. Python's is the surface, and R's the mesh on it.")
+    with drawing(picture, three_d=True) as axes:
+        grids = results(exercise.step("profit: cost over the grid"))
+        if "python" in grids:
+            look = {"color": BLUE, "alpha": 0.55, "linewidth": 0, "rcount": 25, "ccount": 25}
+            axes.plot_surface(*_MESH, grids["python"], label="Python", **look)
+        if "r" in grids:
+            look = {"color": ORANGE, "linewidth": 1, "rstride": 7, "cstride": 7}
+            axes.plot_wireframe(*_MESH, grids["r"], label="R", **look)
+        axes.set(zlabel="cost J", xticks=[-10, 0, 10], yticks=[-2, 0, 2, 4], **_AXES)
+        axes.xaxis.labelpad = axes.yaxis.labelpad = axes.zaxis.labelpad = 11
+        axes.view_init(24, -22)
+        axes.set_box_aspect(None, zoom=0.95)
+        axes.legend(loc="upper left")
+    return picture
+
+
+def cost_contours(exercise: Exercise, paths: dict[Language, Floats]) -> Picture:
+    picture = Picture(
+        "The same cost as contours on log-spaced levels. The descent drops into the valley in a "
+        "few steps, and then creeps along it."
+    )
+    with drawing(picture) as axes:
+        for language, grid in results(exercise.step("profit: cost over the grid")).items():
+            dashes = "solid" if language == "python" else [(0, (4, 4))]
+            look = {"colors": LINES[language]["color"], "linewidths": 0.8, "linestyles": dashes}
+            lines = axes.contour(*_MESH, grid, np.geomspace(5, 1280, 9), alpha=0.7, **look)
+            if language == "python":
+                axes.clabel(lines, fmt="%.0f", fontsize=9, inline=False, colors=GREY)
+        for language, path in paths.items():
+            axes.plot(*path.T, **LINES[language])
+        best = doubles(referee("normal_equation", profit().X, profit().y))
+        axes.plot(0, 0, "o", color="black", label="start")
+        axes.plot(*best, "*", color=RED, markersize=12, label="minimum")
+        axes.set(**_AXES)
+        axes.legend(loc="upper right", frameon=True, framealpha=0.95, ncols=2)
+    return picture
+
+
+def learning_rates(exercise: Exercise) -> Picture:
+    picture = Picture("The housing cost at four learning rates. A larger one gets there sooner.")
+    with drawing(picture) as axes:
+        for alpha, height in zip(_RATES, (2.2e10, 1.5e10, 0.9e10, 0.3e10), strict=True):
+            step = exercise.step(descent_name("costs", alpha, 400))
+            draw_history(axes, step, named=alpha == _RATES[0])
+            costs = np.asarray(step.exact)
+            index = int(np.argmax(costs < height))
+            place = (index + 1, costs[index]), (150, height + 1e10)
+            axes.annotate(
+                f"alpha {alpha}", *place, arrowprops={"arrowstyle": "-", "color": GREY, "lw": 0.6}
+            )
+        axes.legend()
+    return picture
+
+
+def short_descent(exercise: Exercise) -> Picture:
+    picture = Picture("The housing cost over 50 steps at alpha 0.15.")
+    with drawing(picture) as axes:
+        draw_history(axes, exercise.step(descent_name("costs", 0.15, 50)))
+        axes.legend()
+    return picture

@@ -1,0 +1,21 @@
+"""Fill a template. Everything put into it is escaped, so users' text stays text."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from crossfoot.report import steps
+from crossfoot.report.text import printable
+from crossfoot.runtimes.versions import describe_versions
+
+
+def render(template: str, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(step_tools=steps, describe_versions=describe_versions)
+    return printable(environment.get_template(template).render(values))

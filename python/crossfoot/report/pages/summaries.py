@@ -1,0 +1,24 @@
+"""A table's columns in a few figures, before and after scaling."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crossfoot.core.values import Floats
+
+HEADINGS = ("column", "", "min", "median", "mean", "max", "sd")
+
+
+def summarize(
+    features: Floats, y: Floats, names: Sequence[str], scaled: bool = True
+) -> list[list[str]]:
+    """The target is not scaled, and nor is a constant."""
+    rows = []
+    for name, column in zip(names, [*features.T, y], strict=True):
+        sd = float(column.std(ddof=1)) if len(column) > 1 and np.ptp(column) else 0.0
+        mean = float(column.mean())
+        figures = np.array([column.min(), np.median(column), mean, column.max()])
+        rows.append([name, "as read", *(f"{figure:.6g}" for figure in (*figures, sd))])
+        if scaled and sd and column is not y:
+            rows.append(["", "scaled", *(f"{f:.4g}" for f in (*(figures - mean) / sd, sd / sd))])
+    return rows
