@@ -1,5 +1,6 @@
 """The steps of `crossfoot fit` in numpy. It matches r/fit.R function for function."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ class InPython:
 
     def __call__(self, name: str, *args: Any) -> Any:
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
                 return getattr(self, name)(*args)
         except np.linalg.LinAlgError as error:
             raise SideFailed(f"LinAlgError: {error}") from None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crossfoot.core.errors import TableError
 from crossfoot.fitting.reading.numbers import is_infinite, is_missing, is_number
-from crossfoot.fitting.reading.sources import Row, filled
+from crossfoot.fitting.reading.sources import Row, Source, filled
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(sample: Sequence[Row], numeric_header: bool) -> Layout:
+def find_layout(source: Source, sample: Sequence[Row], numeric_header: bool) -> Layout:
     """`sample` has no blank rows. `numeric_header` makes the first full row the header."""
     with_numbers = [cells for _, cells in sample if any(map(is_number, cells))]
     if not with_numbers:
@@ -36,14 +36,15 @@ def find_layout(sample: Sequence[Row], numeric_header: bool) -> Layout:
     data = [cells for _, cells in sample[start:]]
     if not data:
         raise TableError("The table has no rows of numbers.")
+    if header is None and start:
+        header = _short_header(source, sample[start - 1], data, width)
     titles = [row for row in sample[:start] if row is not header]
     notes = [
         f"Row {number} was skipped as a title: {' '.join(' '.join(cells).split())[:60]}"
         for number, cells in titles
     ]
     names = [" ".join(name.split()) for name in header[1][: filled(header[1])]] if header else []
-    if header and len(names) == width - 1 and len(header[1]) < width and _are_row_names(data, 0):
-        # write.table leaves out the header's cell above the row names.
+    if header and len(header[1]) == width - 1:
         names.insert(0, "")
     names += [""] * (width - len(names))
 
@@ -69,7 +70,7 @@ def _find_start(
 
     def is_header(cells: list[str]) -> bool:
         names = sum(_is_word(cell) for cell in cells)
-        wide_enough = filled(cells) == width or (filled(cells) == width - 1 == names > 1)
+        wide_enough = len(cells) >= width >= filled(cells) and 2 * names > len(numeric)
         return wide_enough and not numbers(cells) and names >= min(2, len(numeric))
 
     def is_data(cells: list[str]) -> bool:
@@ -88,6 +89,24 @@ def _find_start(
     if headers:
         return headers[-1] + 1, sample[headers[-1]]
     return next((i for i, (_, cells) in enumerate(above) if is_data(cells)), len(above)), None
+
+
+def _short_header(source: Source, row: Row, data: Sequence[list[str]], width: int) -> Row | None:
+    """The row above the data, if it is write.table's header, which has no cell above row names."""
+    number, cells = row
+    if not 1 < len(cells) < width or not all(map(_is_word, cells)):
+        return None
+    labels = [_cell(cells, 0) for cells in data]
+    counted = labels == [str(count) for count in range(1, len(data) + 1)]
+    named = source.labelled or counted or not any(map(is_number, labels))
+    if len(cells) == width - 1 and named and _are_row_names(data, 0):
+        return row
+    if source.spaced:
+        return None
+    raise TableError(
+        f"Row {number} names {len(cells)} columns, but the rows below it have {width} cells. "
+        "Numbers may have commas in them. If the row is a title, remove it or add a header."
+    )
 
 
 def _is_word(cell: str) -> bool:

@@ -15,10 +15,10 @@ _OTHER_MARK = {".": ",", ",": "."}
 
 
 def _pattern(mark: str) -> re.Pattern[str]:
-    groups = (
-        rf"[1-9]\d{{0,2}}(?P<by>[{_OTHER_MARK[mark]} '\u2019\xa0\u202f])\d{{3}}(?:(?P=by)\d{{3}})*"
-    )
-    return re.compile(rf"[+-]?(?:(?:{groups}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?")
+    between = f"[{_OTHER_MARK[mark]} '\u2019\xa0\u202f]"
+    grouped = rf"[1-9]\d{{0,2}}(?P<by>{between})\d{{3}}(?:(?P=by)\d{{3}})*(?:[{mark}]\d*)?"
+    plain = rf"(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+    return re.compile(rf"[+-]?(?:{plain}|{grouped})")
 
 
 _PATTERNS = {mark: _pattern(mark) for mark in ".,"}

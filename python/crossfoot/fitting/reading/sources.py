@@ -1,6 +1,7 @@
 """The cells of a text file or a workbook, row by row, before any is read as a number."""
 
 import csv
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from crossfoot.core.errors import TableError
 from crossfoot.fitting.reading.numbers import is_missing, is_number
@@ -22,6 +23,8 @@ MOST_BYTES = 2_000_000_000
 _MOST_WORKBOOK_BYTES = 700_000_000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _SPACES = " "
+_WRAPPED = re.compile(r'"(?:[^"]|"")*"\s*$')
+_LABELLED = re.compile(r'"[^"]*"[\t;, ][-\d]')
 # In order of preference, where several fit equally well.
 _SEPARATORS = ("\t", ";", ",", "|", _SPACES)
 
@@ -31,7 +34,11 @@ class Source:
     rows: Callable[[], Iterator[Row]]
     most_rows: int
     # What a lone 1.234 or 1,234 means by the conventions of this kind of file.
-    usual_mark: str = "."
+    usual_mark: str | None = None
+    # Split at spaces, so a title has as many cells as words.
+    spaced: bool = False
+    # The first cell of a row is quoted and the second is not, as R writes row names.
+    labelled: bool = False
 
 
 def filled(cells: list[str]) -> int:
@@ -56,7 +63,15 @@ def open_source(path: Path, sheet: str | None) -> Source:
         for separator in _SEPARATORS
     ]
     best = max(readers, key=_plausibility)
-    return Source(best, lines, "," if best.args[1] == ";" else ".")
+    separator = best.args[1]
+    with _open_text(path) as file:
+        labelled = any(_LABELLED.match(line) for line in islice(file, SAMPLE_ROWS))
+    return Source(best, lines, "," if separator == ";" else ".", separator == _SPACES, labelled)
+
+
+def _open_text(path: Path) -> TextIO:
+    # A name in another encoding is garbled, and no number is.
+    return path.open(encoding="utf-8-sig", errors="replace")
 
 
 def _count_lines(path: Path) -> int:
@@ -74,11 +89,13 @@ def _count_lines(path: Path) -> int:
 
 
 def _text_rows(path: Path, separator: str, wrapped: bool) -> Iterator[Row]:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with _open_text(path) as file:
         lines: Iterator[str] = file
         if wrapped:
             # A spreadsheet that had each row in one cell saves it in quotes.
-            lines = (",".join(next(csv.reader([line]), [])) for line in lines)
+            lines = (
+                next(csv.reader([text]))[0] if _WRAPPED.match(text) else text for text in lines
+            )
         if separator == _SPACES:
             lines = (line.replace("\t", " ").strip() for line in lines)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

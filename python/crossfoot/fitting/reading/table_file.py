@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from crossfoot.core.errors import TableError
+from crossfoot.core.values import Floats
 from crossfoot.fitting.dataset import Column, Dataset, check_size, choose_columns
 from crossfoot.fitting.reading.layout import Layout, find_layout
 from crossfoot.fitting.reading.numbers import complaint, decimal_mark, is_number, parse_column
@@ -28,7 +29,7 @@ def read_table(
     try:
         source = open_source(path, sheet)
         sample = list(islice(_content(source, []), SAMPLE_ROWS))
-        layout = find_layout(sample, numeric_header)
+        layout = find_layout(source, sample, numeric_header)
         chosen, unused = choose_columns(layout.names, target, features)
         check_size(source.most_rows - layout.first_row, len(chosen))
         reader = _Reader(source, layout, chosen, mark)
@@ -73,7 +74,7 @@ class _Reader:
         rows = ", ".join(map(str, self._comments[:10])) + ", ..." * (len(self._comments) > 10)
         return [f"Comments were skipped in row {rows}."] * bool(self._comments)
 
-    def read(self, progress: Callable[[float], None]) -> np.ndarray:
+    def read(self, progress: Callable[[float], None]) -> Floats:
         # By columns, which is R's order and the referee's.
         values = np.empty((len(self._chosen), self._source.most_rows))
         count, rows = 0, self._rows()

@@ -1,0 +1,170 @@
+"""A table as people save it gives the clean file's numbers, or a message that names the cause."""
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crossfoot import TableError
+from crossfoot.fitting import dataset
+from crossfoot.fitting.reading.table_file import read_table
+
+ROWS = [["2104", "3.5", "-399.9"], ["1600", "0.125", "329.9"], ["2400", "3", "1369"]]
+VALUES = np.array(ROWS, float).tolist()
+NAMES = ["area", "rooms", "price"]
+
+
+def lines(rows, separator=",", end="\n"):
+    return "".join(separator.join(row) + end for row in rows)
+
+
+def numbered(label):
+    return [[label.format(number), *row] for number, row in enumerate(ROWS, 1)]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    def write_and_read(text, *columns, name="table.csv", **options):
+        path = tmp_path_factory.mktemp("table") / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_table(path, *columns, **options)
+
+    return write_and_read
+
+
+CLEAN = lines([NAMES, *ROWS])
+WITH_HEADER = {
+    "clean": CLEAN,
+    "bom and crlf": "\ufeff" + lines([NAMES, *ROWS], end="\r\n"),
+    "cr": lines([NAMES, *ROWS], end="\r"),
+    "tabs": lines([NAMES, *ROWS], "\t"),
+    "aligned": "  " + lines([NAMES, *ROWS], " \t  ", " \n  "),
+    "comma and space": lines([NAMES, *ROWS], ", "),
+    "decimal commas": lines([NAMES, *ROWS], ";").replace(".", ","),
+    "decimal commas and tabs": lines([NAMES, *ROWS], "\t").replace(".", ","),
+    "decimal commas and spaces": lines([NAMES, *ROWS], " ").replace(".", ","),
+    "quoted decimal commas": '"' + lines([NAMES, *ROWS], '","', '"\n"')[:-1].replace(".", ","),
+    "thousands": CLEAN.replace("2104", '"2,104"').replace("1369", '"$1,369"'),
+    "blank rows": "\n" + lines([NAMES, *ROWS], end="\n\n,,\n \n"),
+    "trailing separator": lines([NAMES, *ROWS], end=",\n"),
+    "empty first column": lines([["", *row] for row in [NAMES, *ROWS]]),
+    "title": "Houses, Portland\nExported,2024,\n\n" + CLEAN,
+    "write.csv": '"","area","rooms","price"\n' + lines(numbered('"{}"')),
+    "write.csv2": '"";"area";"rooms";"price"\n' + lines(numbered('"h{}"'), ";").replace(".", ","),
+    "write.table": '"area" "rooms" "price"\n' + lines(numbered('"{}7"'), " "),
+    "to_csv": ",area,rooms,price\n" + lines(numbered("{}")),
+    "savetxt": "# " + CLEAN,
+    "rows quoted whole": "".join(f'"{line}"\r\n' for line in CLEAN.split()),
+}
+WITHOUT_HEADER = {
+    "clean": lines(ROWS).strip(),
+    "spaces": lines(ROWS, " ", "\r\n"),
+    "title": "Houses of 2024\n" + lines(ROWS),
+    "padded title": "Houses,,\n" + lines(ROWS),
+    "two-word title": "Portland houses\n" + lines(ROWS, " "),
+    "comments": "# 1,2,3\n" + lines(ROWS) + "# the end\n",
+}
+
+
+@pytest.mark.parametrize("text", WITH_HEADER.values(), ids=WITH_HEADER)
+def test_with_a_header(read, text):
+    table = read(text)
+    assert (table.values.tolist(), list(table.names)) == (VALUES, NAMES)
+
+
+@pytest.mark.parametrize("text", WITHOUT_HEADER.values(), ids=WITHOUT_HEADER)
+def test_without_a_header(read, text):
+    table = read(text)
+    assert (table.values.tolist(), table.names[0]) == (VALUES, "column 1")
+
+
+def test_what_is_left_out_is_noted(read):
+    notes = read("Houses\n" + WITH_HEADER["write.csv"], "PRICE", ["1"]).notes
+    assert [word in " ".join(notes) for word in ("Houses", "row names", "rooms")] == [True] * 3
+
+
+def test_names_in_another_encoding_leave_the_numbers_alone(read):
+    assert read(CLEAN.replace("area", "área").encode("cp1252")).values.tolist() == VALUES
+
+
+@given(st.lists(st.floats(1e-90, 1e90), min_size=4, max_size=4), st.sampled_from([",", ";"]))
+def test_numbers_are_exact(read, numbers, separator):
+    cells = [f"{number:.17e}".replace(".", "," if separator == ";" else ".") for number in numbers]
+    assert read(lines([cells[:2], cells[2:]], separator)).values.ravel().tolist() == numbers
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("0.125", ""), r"Row 3, column 2 \(rooms\) has a missing value"),
+        (CLEAN.replace(",329.9", ""), r"Row 3, column 3 \(price\) has a missing value"),
+        (CLEAN.replace("0.125", "NA").replace(",", "\t"), "Row 3, column 2 .* missing"),
+        (CLEAN.replace("0.125", "").replace(",", "\t"), "Row 3, column 2 .* missing"),
+        (CLEAN.replace("1369", "1e999"), "Row 4, column 3 .* infinite"),
+        (CLEAN.replace("1369", "1_369"), "Row 4, column 3 .* text '1_369'"),
+        (CLEAN.replace("1369", "1369,7"), "Row 4 has '7' in cell 4"),
+        (CLEAN + "Total,,\n", "Row 5, column 1 .* text 'Total'"),
+        (CLEAN + "1,2,3\n" * 30_000 + "1,x,3\n", "Row 30005, column 2"),
+        (lines(ROWS).replace("3.5", "three"), "Row 1, column 2 has the text 'three'"),
+        ("NA,NA,NA\n" + lines(ROWS), "Row 1, column 1 has a missing value"),
+        ("2104,3\n" + lines(ROWS), "Row 1, column 3 has a missing value"),
+        ("a,b,c\n1,2,\n3,4,\n", r"Row 2, column 3 \(c\) has a missing value"),
+        ("city,x,y\nNew York,1,2\nSan Jose,2,5\n", "text 'New York'.*--features"),
+        ('x,y\n"2,104",3\n"1,600",4\n', "'2,104', which is ambiguous"),
+        ("x;y\n2.104;3\n1.600;4\n", "'2.104', which is ambiguous"),
+        ("x;y\n1,5;3\n1.25;4\n", "Row 3, .* decimal mark is ','"),
+        ("x,y\n6,11,17,5\n5,52,9,13\n", "names 2 columns, but .* have 4"),
+        ("x,y\n1,2e200\n", "change its unit"),
+        ("1\n2\n", "at least two columns"),
+        ("x,y\n", "no rows of numbers"),
+        ("", "no rows of numbers"),
+        (CLEAN.encode("utf-16"), "UTF-16"),
+    ],
+    ids=lambda value: value[:25] if isinstance(value, str) else "bytes",
+)
+def test_a_bad_table_is_named(read, text, message):
+    with pytest.raises(TableError, match=message):
+        read(text)
+
+
+def test_options_settle_what_is_ambiguous(read):
+    assert read("x;y\n2.104;3\n", mark=",").values.tolist() == [[2104, 3]]
+    assert read("2019,2020\n1,2\n", numeric_header=True).names == ("2019", "2020")
+    assert read("city,x,y\nNew York,1,2\n", "x", ["y"]).values.tolist() == [[2, 1]]
+
+
+@pytest.mark.parametrize(
+    ("target", "features", "message"),
+    [("cost", None, "columns are: a, a, b"), ("a", None, "both named"), (None, ["b"], "target")],
+)
+def test_a_bad_choice_of_columns_is_named(read, target, features, message):
+    with pytest.raises(TableError, match=message):
+        read("a,a,b\n1,2,3\n", target, features)
+
+
+def test_a_table_past_the_limit_is_refused_before_it_is_read(read, monkeypatch):
+    monkeypatch.setattr(dataset, "MOST_CELLS", 1000)
+    with pytest.raises(TableError, match="limit is 1,000 cells"):
+        read("1,2\n" * 600 + "text,here\n")
+    with pytest.raises(TableError, match="501 features"):
+        read(",".join("1" * 502))
+
+
+def test_workbooks(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "Table.XLSX"
+    for row, cells in enumerate([["Houses"], [], NAMES, *VALUES], 3):
+        for column, cell in enumerate(cells, 2):
+            book.active.cell(row, column, cell)
+    book.create_sheet("Notes").append(["from the county"])
+    book.save(path)
+    assert read_table(path).values.tolist() == VALUES
+
+    book.active["C7"] = None
+    book.create_sheet("Other").append([1.234, 2])
+    book.save(path)
+    with pytest.raises(TableError, match="--sheet: Sheet, Notes, Other"):
+        read_table(path)
+    assert read_table(path, sheet="other").values.tolist() == [[1.234, 2]]
+    with pytest.raises(TableError, match=r"Row 7, column 2 \(rooms\) has a missing value"):
+        read_table(path, sheet="Sheet")
