@@ -1,5 +1,5 @@
 # Samples that are wrong on purpose, in fixtures/solutions, are left out.
-files <- list.files(c("r", "python", "benchmarks", "docs", "tests", ".ci"), "[.]R$",
+files <- list.files(c("r", "fixtures/templates", "python", "benchmarks", "docs", "tests", ".ci"), "[.]R$",
   full.names = TRUE, recursive = TRUE
 )
 lints <- unlist(lapply(files, lintr::lint), recursive = FALSE)

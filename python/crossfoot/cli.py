@@ -7,10 +7,10 @@ import sys
 import traceback
 from collections.abc import Sequence
 
-from crossfoot.commands import ex1, fit, pitfalls
+from crossfoot.commands import check, ex1, fit, pitfalls, template
 from crossfoot.core.errors import CrossfootError
 
-_COMMANDS = (ex1, pitfalls, fit)
+_COMMANDS = (ex1, pitfalls, fit, check, template)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -2,7 +2,9 @@
 
 import contextlib
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -13,7 +15,8 @@ from crossfoot.report.text import printable
 
 Cell = str | Text
 GOOD, BAD, DOUBTFUL = "green", "bold red", "yellow"
-_LOG_WIDTH, _PROSE_WIDTH = 160, 100
+_WHOLE_WORDS: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
+_LOG_WIDTH, _PROSE_WIDTH = 400, 100
 
 
 def _console() -> Console:
@@ -23,10 +26,12 @@ def _console() -> Console:
 
 def say(text: str = "", style: str = "", indent: int = 0) -> None:
     console = _console()
-    width = min(console.width, _PROSE_WIDTH) - indent
-    for line in Text(printable(text), style).wrap(console, width):
-        line.rstrip()
-        console.print(Text(" " * indent * bool(line)) + line, soft_wrap=True)
+    for paragraph in printable(text).split("\n"):
+        margin = indent + len(paragraph) - len(paragraph.lstrip(" "))
+        width = max(20, min(console.width, _PROSE_WIDTH) - margin)
+        # A path or a number stays whole, so that it can be copied.
+        for line in textwrap.wrap(paragraph.lstrip(" "), width, **_WHOLE_WORDS) or [""]:
+            console.print(Text(" " * margin * bool(line) + line, style), soft_wrap=True)
 
 
 def styled(text: str, style: str) -> Text:

@@ -119,10 +119,10 @@ def _keep_watch() -> None:
     if not _watchers:
         _watchers.append(threading.Thread(target=watch, name="crossfoot-deadlines", daemon=True))
         _watchers[-1].start()
-        atexit.register(_close_all)
+        atexit.register(close_all)
 
 
-def _close_all() -> None:
+def close_all() -> None:
     for worker in _open_workers.copy():
         worker.close()
 

@@ -24,6 +24,7 @@ RIGHT = Recipe()
 MATCH_RTOL = 2e-6
 # Any two numbers differ by some factor, so one input proves nothing.
 _FEWEST_INPUTS = 2
+_LONG_DESCENT = 50
 
 
 def matches(value: Floats, expected: Floats) -> bool:
@@ -48,13 +49,18 @@ def explain(
     language: Language,
     constants: Sequence[float] = (),
     source: Sequence[str] = (),
+    together: int = 2,
+    role: Role | None = None,
 ) -> Explanation | None:
-    """The fewest pitfalls that reproduce a wrong function's output on every input it copes with."""
-    role = tried[0].role
+    """The fewest pitfalls that reproduce a wrong function's output on every input it copes with.
+
+    At most `together` are combined. They are those of the probes' role, unless `role` is given.
+    """
+    role = role or tried[0].role
     candidates = [p for p in PITFALLS.values() if role in p.roles and language in p.languages]
     # Where two mistakes give the same outputs, the one that the source hints at comes first.
     candidates.sort(key=lambda pitfall: not pitfall.is_hinted(source))
-    for pitfalls, dials in _combinations(candidates, constants):
+    for pitfalls, dials in _combinations(candidates, constants, together):
         recipe = replace(RIGHT, **dials)
         if inputs := _reproduced(tried, matcher, recipe):
             return Explanation(pitfalls, recipe, inputs)
@@ -62,15 +68,19 @@ def explain(
 
 
 def _combinations(
-    candidates: Sequence[Pitfall], constants: Sequence[float]
+    candidates: Sequence[Pitfall], constants: Sequence[float], together: int
 ) -> Iterator[tuple[tuple[Pitfall, ...], Dials]]:
     forms = [(pitfall, dials) for pitfall in candidates for dials in pitfall.dials(constants)]
-    # A predicted output is better evidence than a predicted breakdown.
-    forms.sort(key=lambda form: "copes" in form[1])
+    # The more a form predicts, the better its evidence: a history is more, a breakdown less.
+    forms.sort(key=lambda form: ("copes" in form[1], "record" not in form[1]))
     for pitfall, dials in forms:
         yield (pitfall,), dials
-    for (first, one), (second, other) in combinations(forms, 2):
-        if first is not second and not one.keys() & other.keys():
+    for (first, one), (second, other) in combinations(forms if together > 1 else (), 2):
+        if first is second or one.keys() & other.keys():
+            continue
+        # Thousands of steps for each of a hundred partners would take too long.
+        long = (one | other).get("steps", RIGHT.steps)(1) > _LONG_DESCENT
+        if not long or "hard-coded-rate" in (first.name, second.name):
             yield (first, second), one | other
 
 

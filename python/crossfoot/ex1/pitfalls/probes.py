@@ -81,7 +81,8 @@ def housing_probe(role: Role, **settings: Any) -> Probe:
 
 def scaled_housing(role: Role, **settings: Any) -> Probe:
     features = doubles(referee("normalize", housing().features)["values"])
-    return Probe(role, "normalized housing table", features, housing().y, **settings)
+    steps = "".join(f", {name} = {np.asarray(value).tolist()}" for name, value in settings.items())
+    return Probe(role, f"normalized housing table{steps}", features, housing().y, **settings)
 
 
 def housing_in_two_units() -> Probe:
@@ -110,7 +111,7 @@ def _probes(role: Role) -> Iterator[Probe]:
         y = np.round(3 + features @ random.uniform(-4, 6, count) + random.normal(0, 2, rows), 2)
         label = f"{rows} rows and {count} feature{'s' * (count > 1)}"
         theta = np.round(random.uniform(0.2, 2, count + 1) * (-1) ** np.arange(count + 1), 2)
-        alpha, iterations = (0.07, 0.02, 0.045)[index % 3], (4, 11, 14, 8)[index % 4]
+        alpha, iterations = (0.07, 0.02, 0.045)[index % 3], (8, 11, 15, 10)[index % 4]
         if role == "normalize":
             features = np.round(features * 3.0 ** np.arange(1, count + 1) + 5, 2)
         queries = np.round(random.normal(1, 1, (1, count)), 2)
@@ -122,7 +123,7 @@ def _probes(role: Role) -> Iterator[Probe]:
         yield scaled_housing(role, theta=np.array([300_000.0, 90_000.0, -4_000.0]))
     elif role == "descent":
         yield profit_descent(20)
-        yield scaled_housing(role, theta=np.zeros(3), alpha=0.1, iterations=10)
+        yield scaled_housing(role, theta=np.zeros(3), alpha=0.1, iterations=13)
     elif role == "prediction":
         yield housing_probe(role, alpha=0.15, iterations=50, queries=HOUSE, ddof=0)
     else:

@@ -96,7 +96,7 @@ def draw_history(axes: Any, step: Step, named: bool = True) -> None:
 def gap_picture(history: Step) -> Picture:
     picture = Picture(
         "The gap between Python's cost and R's after each step, relative to the exact cost. "
-        "The dotted line is one unit in a double's last place."
+        "The dotted line is the precision of a double."
     )
     with drawing(picture) as axes:
         sides = results(history)

@@ -39,6 +39,12 @@ register <- function(key, name, fn) {
   targets[[key]] <- list(home = home, name = as.name(name))
 }
 
+preload <- function(files, functions) {
+  home <- new.env(parent = as.environment("package:stats"))
+  for (file in files) sys.source(file, envir = home, keep.source = FALSE)
+  for (name in functions) register(name, name, home[[name]])
+}
+
 enter <- function(folder, scratch) {
   setwd(folder)
   Sys.setenv(TMPDIR = scratch)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -22,7 +23,7 @@ _OUTPUT_LIMIT = 100_000
 _C_STACK_LIMIT = 7_000_000
 
 
-class _EmbeddedR:
+class EmbeddedR:
     _channel: Channel
 
     def __init__(self) -> None:
@@ -48,6 +49,12 @@ class _EmbeddedR:
         shutil.rmtree(base["tempdir"]()[0])
         self._output.clear()
         self._converter = Converter(self._bridge.__sexp__._cdata)
+
+    def preload(self, files: Iterable[Path], functions: Iterable[str]) -> None:
+        """Source files once, for every session, and make these functions callable by name."""
+        texts = (rinterface.StrSexpVector(list(map(str, items))) for items in (files, functions))
+        self._bridge["preload"](*texts)
+        self._output.clear()
 
     def handle(self, channel: Channel) -> None:
         self._channel = channel
@@ -90,4 +97,4 @@ class _EmbeddedR:
 
 
 def start() -> Handler:
-    return _EmbeddedR().handle
+    return EmbeddedR().handle

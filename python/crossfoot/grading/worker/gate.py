@@ -1,0 +1,26 @@
+"""A session's first request confines it. Only then does it see any of a learner's code."""
+
+import os
+
+from crossfoot.runtimes.worker.confinement import confine, limit_resources
+from crossfoot.runtimes.worker.serving import Handler
+from crossfoot.runtimes.worker.wire import Channel
+
+
+def gated(handler: Handler) -> Handler:
+    entered = False
+
+    def handle(channel: Channel) -> None:
+        nonlocal entered
+        if entered:
+            return handler(channel)
+        terms = channel.receive()
+        os.chdir(terms["scratch"])
+        os.environ["HOME"] = os.environ["TMPDIR"] = terms["scratch"]
+        limit_resources(terms["memory"])
+        if terms["confined"]:
+            confine(terms["scratch"], terms["readable"], terms["listable"])
+        entered = True
+        return channel.send({"value": None})
+
+    return handle

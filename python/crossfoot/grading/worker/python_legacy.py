@@ -1,0 +1,226 @@
+"""Let code that is only out of date run, and note each time that it needed help.
+
+That is how a verdict can say "only": the function is judged as it once ran. Every helper tries
+today's behaviour first.
+"""
+
+import ast
+import builtins
+import functools
+import operator
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crossfoot.grading.worker.python_syntax import PYTHON_2_PRINT
+
+LEARNER_PREFIX = "solution:"
+# For each help given since it was cleared: its kind, the advice, and the learner's file and line.
+helped: dict[tuple[str, str, str, int], None] = {}
+
+_NUMPY_NAMES = {
+    "float": (float, "float"),
+    "int": (int, "int"),
+    "bool": (bool, "bool"),
+    "object": (object, "object"),
+    "float_": (np.float64, "np.float64"),
+    "mat": (np.asmatrix, "np.asmatrix"),
+    "asfarray": (functools.partial(np.asarray, dtype=float), "np.asarray(x, dtype=float)"),
+    "asscalar": (lambda array: array.item(), "x.item()"),
+    "product": (np.prod, "np.prod"),
+    "row_stack": (np.vstack, "np.vstack"),
+    "Inf": (np.inf, "np.inf"),
+    "infty": (np.inf, "np.inf"),
+    "NaN": (np.nan, "np.nan"),
+}
+_ONE_ELEMENT = "no longer takes an array of one element for a number: add .item()"
+
+
+def note(advice: str, kind: str = "outdated", line: int = 0) -> None:
+    frame: Any = sys._getframe()
+    while frame and not frame.f_code.co_filename.startswith(LEARNER_PREFIX):
+        frame = frame.f_back
+    if frame:
+        helped[kind, advice, frame.f_code.co_filename, line or frame.f_lineno] = None
+
+
+def noting(function: Callable[..., Any], advice: str, kind: str = "outdated") -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        note(advice, kind)
+        return function(*args, **kwargs)
+
+    return call
+
+
+def _called_by_learner() -> bool:
+    return sys._getframe(2).f_code.co_filename.startswith(LEARNER_PREFIX)
+
+
+def install() -> None:
+    numpy_attribute = vars(np)["__getattr__"]
+
+    def old_numpy_attribute(name: str) -> Any:
+        if name in _NUMPY_NAMES and _called_by_learner():
+            note(f"np.{name} is gone from numpy: write {_NUMPY_NAMES[name][1]}")
+            return _NUMPY_NAMES[name][0]
+        return numpy_attribute(name)
+
+    vars(np)["__getattr__"] = old_numpy_attribute
+    for name in ("mean", "std"):
+        vars(np)[name] = _by_column_of_a_frame(name, getattr(np, name))
+    frame: Any = pd.DataFrame
+    series: Any = pd.Series
+    for kind in (frame, series):
+        kind.as_matrix = noting(kind.to_numpy, ".as_matrix() is gone: write .to_numpy()")
+        kind.ix = property(noting(lambda data: data.iloc, ".ix is gone: write .iloc or .loc"))
+    select = series.__getitem__
+
+    def select_or_reshape(column: Any, key: Any) -> Any:
+        if type(key) is tuple and any(part is None for part in key):
+            note("a Series no longer takes [:, np.newaxis]: call .to_numpy() first")
+            return column.to_numpy()[key]
+        return select(column, key)
+
+    series.__getitem__ = select_or_reshape
+
+
+def _by_column_of_a_frame(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        result = function(*args, **kwargs)
+        whole = len(args) == 1 and isinstance(args[0], pd.DataFrame) and "axis" not in kwargs
+        if whole and np.ndim(result) == 0 and args[0].shape[1] > 1:
+            note(f"np.{name} of a DataFrame no longer goes by column: add axis=0")
+            return function(args[0], axis=0, **kwargs)
+        return result
+
+    return call
+
+
+def _is_one_element(value: Any) -> bool:
+    return isinstance(value, np.ndarray | pd.Series) and value.size == 1
+
+
+def _to_float(value: Any) -> float:
+    try:
+        return float(value)
+    except TypeError:
+        if not _is_one_element(value):
+            raise
+    note(f"float() {_ONE_ELEMENT}")
+    return float(value.item())
+
+
+def _format(text: str, values: Any) -> str:
+    try:
+        return str(text % values)
+    except TypeError:
+        items = values if isinstance(values, tuple) else (values,)
+        formatted = text % tuple(item.item() if _is_one_element(item) else item for item in items)
+    note(f"% formatting {_ONE_ELEMENT}")
+    return formatted
+
+
+def _assign(value: Any, target: Any, key: Any) -> None:
+    try:
+        target[key] = value
+        return
+    except (TypeError, ValueError):
+        frame = getattr(target, "obj", target)
+        if isinstance(target, np.ndarray) and _is_one_element(value):
+            advice, value = f"assigning to one cell {_ONE_ELEMENT}", value.item()
+        elif isinstance(frame, pd.DataFrame) and any(kind.kind in "iu" for kind in frame.dtypes):
+            advice = "pandas no longer puts floats into an integer column: use .astype(float) first"
+            for name in frame.select_dtypes("integer").columns:
+                frame[name] = frame[name].astype(float)
+        else:
+            raise
+    target[key] = value
+    note(advice)
+
+
+def _update(target: Any, key: Any, operation: str, value: Callable[[], Any]) -> None:
+    _assign(getattr(operator, operation)(target[key], value()), target, key)
+
+
+def old_builtins(python_2: bool) -> dict[str, Any]:
+    """The builtins of a learner's file."""
+    names = vars(builtins) | {
+        "xrange": noting(range, "xrange is Python 2: write range"),
+        "reduce": noting(functools.reduce, "reduce is Python 2: import it from functools"),
+        "mat": np.asmatrix
+        if "mat" in vars(np)
+        else noting(np.asmatrix, "mat is gone from numpy: write asmatrix"),
+        "__note__": note,
+        "__float__": _to_float,
+        "__format__": _format,
+        "__assign__": _assign,
+        "__update__": _update,
+        "__key__": np.s_,
+    }
+    if python_2:
+        for lazy in (map, filter, zip):
+            names[lazy.__name__] = lambda *args, lazy=lazy: list(lazy(*args))
+    return names
+
+
+class Rewriter(ast.NodeTransformer):
+    """Sends the few operations whose meaning has changed through the helpers above."""
+
+    def __init__(self, python_2_lines: set[int]) -> None:
+        self._python_2 = python_2_lines
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        self.generic_visit(node)
+        if old := sorted(n for n in self._python_2 if node.lineno <= n <= (node.end_lineno or 0)):
+            advice = "this is Python 2: write print(...) with brackets, and indent in one way"
+            values = ast.Constant(advice), ast.Constant("outdated"), ast.Constant(old[0])
+            node.body.insert(0, ast.Expr(_helper("__note__", *values)))
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(func=ast.Name(id="float"), args=[value]):
+                return ast.copy_location(_helper("__float__", value), node)
+            case ast.Call(func=ast.Attribute(value=ast.Name(), attr="float") as old, args=[value]):
+                node.args, node.func = [_helper("__float__", value)], old
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.BinOp(left=ast.Constant(value=str()), op=ast.Mod()):
+                return ast.copy_location(_helper("__format__", node.left, node.right), node)
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        self.generic_visit(node)
+        match node.targets:
+            case [ast.Name(id=name)] if name == PYTHON_2_PRINT:
+                return ast.copy_location(ast.Pass(), node)
+            case [ast.Subscript(value=target, slice=key)]:
+                call = _helper("__assign__", node.value, target, _key(key))
+                return ast.copy_location(ast.Expr(call), node)
+        return node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        self.generic_visit(node)
+        operation = {ast.Add: "iadd", ast.Sub: "isub", ast.Mult: "imul", ast.Div: "itruediv"}
+        if not isinstance(node.target, ast.Subscript) or type(node.op) not in operation:
+            return node
+        later = ast.Lambda(ast.arguments([], [], None, [], [], None, []), node.value)
+        name = ast.Constant(operation[type(node.op)])
+        call = _helper("__update__", node.target.value, _key(node.target.slice), name, later)
+        return ast.copy_location(ast.Expr(call), node)
+
+
+def _helper(name: str, *args: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(name, ast.Load()), list(args), [])
+
+
+def _key(key: ast.expr) -> ast.expr:
+    return ast.Subscript(ast.Name("__key__", ast.Load()), key, ast.Load())

@@ -1,0 +1,210 @@
+"""The checker must not create a failure, and must not excuse one."""
+
+import json
+
+import pytest
+
+from crossfoot.ex1 import regression
+from crossfoot.ex1.sides import R_REFERENCE
+from crossfoot.grading.solution import Terms, check_solution
+from crossfoot.runtimes.bundled import FIXTURES
+
+DATA = """
+data = np.loadtxt("ex1data1.txt", delimiter=",")
+X, y = np.c_[np.ones(97), data[:, 0]], data[:, 1]
+"""
+MATRIX_COST = "def cost(X, y, theta): return np.sum(np.power(X * theta.T - y, 2)) / (2 * len(X))\n"
+FLAT_COST = "def cost(X, y, theta): return np.sum((X @ theta - y) ** 2) / (2 * len(y))\n"
+IN_PLACE = """
+def gradient_descent(X, y, theta, alpha, n):
+    for _ in range(n):
+        theta[:] = theta - alpha * X.T @ (X @ theta - y) / len(y)
+"""
+RIGHT = {
+    "matrix": (MATRIX_COST, "np.matrix"),
+    "matrix script": (MATRIX_COST + DATA + "cost(np.matrix(X), np.matrix(y).T, np.matrix([0, 0]))", "As the script"),
+    "in place": (IN_PLACE, "leaves theta"),
+    "frames": ("def cost(X, y, theta): return ((X.values @ theta - y.values) ** 2).mean() / 2", "data frame"),
+    "adds ones": ("def cost(x, y, theta): return np.mean((np.c_[np.ones(len(x)), x] @ theta - y) ** 2) / 2", "without ones"),
+    "one feature": ("def J(t0, t1, x, y): return sum((t0 + t1 * a - b) ** 2 for a, b in zip(x, y)) / 2 / len(x)", "one feature only"),
+    "lambda": ("cost = lambda A, target, w: np.mean((A @ w - target) ** 2) / 2", "ones first"),
+    "predictions": ("def loss(h, y): return np.mean((h - y) ** 2) / 2", "h: vector"),
+    "unknown names": ("def kosten(u, v, z): return np.mean((v @ u - z) ** 2) / 2", "v: table"),
+    "regularized": ("def cost(theta, X, y, lam): return (np.sum((X @ theta - y) ** 2) + lam * theta @ theta) / 2 / len(y)", "theta"),
+    "population sd": ("def normalize(X): return (X - X.mean(0)) / X.std(0)", "population"),
+    "frame by column": ("import pandas\ndef normalize(X): return (X - X.mean()) / X.std()", "sample"),
+    "with its ones": ("def scale_features(X):\n  X[:, 1:] = (X - X.mean(0))[:, 1:] / X.std(0)[1:]\n" + DATA + "scale_features(X)", "in place"),
+    "stops early": ("""
+        def gd(X, y, theta, alpha, iterations):
+            for _ in range(iterations):
+                step = alpha * X.T @ (X @ theta - y) / len(y)
+                theta = theta - step
+                if np.abs(step).max() < 1e-3: break
+            return theta
+        """, "stops early"),
+    "own settings": ("""
+        def descent(X, y):
+            theta = np.zeros(X.shape[1])
+            for _ in range(100): theta -= 0.005 * X.T @ (X @ theta - y) / len(y)
+            return theta
+        """, "uses 0.005"),
+    "w and b": ("""
+        def compute_gradient(X, y, w, b):
+            error = X @ w + b - y
+            return X.T @ error / len(y), error.mean()
+        def gradient_descent(X, y, w_in, b_in, gradient_function, alpha, num_iters):
+            for _ in range(num_iters):
+                dw, db = gradient_function(X, y, w_in, b_in)
+                w_in, b_in = w_in - alpha * dw, b_in - alpha * db
+            return w_in, b_in
+        """, "without ones"),
+    "a class": ("""
+        class Model:
+            def __init__(self, rate, epochs): self.rate, self.epochs = rate, epochs
+            def fit(self, X, y):
+                self.theta = np.zeros(X.shape[1])
+                for _ in range(self.epochs):
+                    self.theta -= self.rate * X.T @ (X @ self.theta - y) / len(y)
+        """, "self.rate"),
+}  # fmt: skip
+WRONG = {
+    "matrix code given arrays": (MATRIX_COST + DATA + "cost(X, y[:, None], np.zeros((1, 2)))", ["elementwise-product"]),
+    "flat theta, column y": (FLAT_COST + DATA + "print(cost(X, y[:, None], np.zeros(2)))", ["broadcast-residuals"]),
+    "integer theta": (IN_PLACE + DATA + "gradient_descent(X, y, np.array([0, 0]), 0.01, 1500)", ["integer-truncation"]),
+    "global m of cells": (FLAT_COST.replace("len(y)", "m") + DATA + "m = X.size\ncost(X, y, np.zeros(2))", ["length-counts-cells"]),
+    "global for its parameter": (IN_PLACE.replace("range(n)", "range(iters)") + "iters = 60", ["hard-coded-iterations"]),
+    "whole matrix": ("def normalize(X): return (X - X.mean()) / X.std()", ["normalize-whole-matrix"]),
+    "twice 32.07 by chance": ("def cost(X, y, theta): return np.sum((theta[0] * X - y.reshape(-1, 1)) ** 2) / (2 * len(y))", []),
+    "another function per size": (FLAT_COST.replace("(2 * len(y))", "(2 * len(y) + (len(y) > 100))"), []),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("source", "told"), RIGHT.values(), ids=RIGHT)
+def test_a_convention_is_named_and_not_accused(check, source, told):
+    (function,) = check(ex1_py=source).functions
+    assert function.verdict == "correct", function
+    assert told in " ".join([function.convention, *function.notes])
+
+
+@pytest.mark.parametrize(("source", "names"), WRONG.values(), ids=WRONG)
+def test_no_convention_excuses_a_mistake(check, source, names):
+    (function,) = check(ex1_py=source).functions
+    assert (function.verdict, function.pitfall_names) == ("wrong", names), function
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("script.py", {"cost_function": [], "descendGradient": []}),
+        ("aliased.py", {"computeCost": [], "gradientDescent": ["sequential-update"]}),
+        ("length.R", {"computeCost": ["length-counts-cells"]}),
+        ("report.Rmd", {"normalizar": ["recycled-means"], "gradienteDescendente": []}),
+        ("course-style", {"computeCost": [], "gradientDescent": [], "normalEqn": []}),
+    ],
+)
+def test_the_samples(name, expected):
+    functions = check_solution(str(FIXTURES / "solutions" / name), Terms()).functions
+    assert {f.name: f.pitfall_names for f in functions} == expected
+    assert all(f.verdict == ("wrong" if f.pitfalls else "correct") for f in functions)
+
+
+@pytest.mark.parametrize("path", [regression.__file__, R_REFERENCE], ids=["python", "r"])
+def test_the_reference_passes(path):
+    report = check_solution(str(path), Terms())
+    assert report.passes, report
+    assert len({function.role for function in report.functions}) == 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("return np", "return np.float(1) * np", "write float"),
+        ("X @ theta", "np.asarray(np.mat(X)) @ theta", "np.asmatrix"),
+        ("len(y)", "len(xrange(len(y)))", "write range"),
+        (": return", ":\n    print 'cost of', theta\n    return", "Python 2"),
+    ],
+)
+def test_out_of_date_is_said_only_of_what_is_otherwise_right(check, old, new, advice):
+    source = FLAT_COST.replace(old, new)
+    (function,) = check(ex1_py=source).functions
+    if function.verdict == "correct":
+        # The oldest supported numpy still has np.mat.
+        assert (advice, hasattr(regression.np, "mat")) == ("np.asmatrix", True)
+    else:
+        assert (function.verdict, function.only_outdated) == ("error", True)
+        assert advice in " ".join(function.evidence)
+    (function,) = check(ex1_py=source.replace("(2 * ", "(")).functions
+    assert (function.verdict, function.pitfall_names) == ("wrong", ["missing-half"])
+
+
+@pytest.mark.parametrize("cost", ["return 1 / 0", "return np.sum(X @ theta - y)", "pass"])
+def test_a_descent_is_not_blamed_for_its_cost_function(check, cost):
+    descent = """
+        from cost import cost
+        def descent(X, y, theta, alpha, n):
+            history = []
+            for _ in range(n):
+                theta = theta - alpha * X.T @ (X @ theta - y) / len(y)
+                history.append(float(cost(X, y, theta)))
+            return theta, history
+    """
+    first, second = check(cost_py=f"def cost(X, y, theta): {cost}", descent_py=descent).functions
+    assert (first.verdict != "correct", second.verdict) == (True, "correct")
+    assert "It calls cost" in " ".join(second.notes)
+
+
+@pytest.mark.parametrize(
+    ("files", "verdict", "told"),
+    [
+        ({"a_py": "def cost(X, y, theta):\n    J = 0\n    return J"}, "unfinished", "template"),
+        ({"a_R": "gradientDescent <- function(X, y, theta, alpha, n) theta"}, "unfinished", "template"),
+        ({"a_py": "def cost(X, y, theta):\n    J = (X @ theta - y) ** 2"}, "error", "no number"),
+        ({"a_py": FLAT_COST.replace("len(y)", "m")}, "error", "'m' is not defined (a.py:2)"),
+        ({"a_py": "def cost(X, y, theta):\n    return (X - y\nz = 1"}, "error", "SyntaxError"),
+        ({"a_R": "cost <- function(X, y, theta) {\n  X %*% theta y\n}"}, "error", "Syntax error on line 2"),
+        ({"a_R": "cost <- function(X, y, theta) {\n  sum(X * z)\n}"}, "error", "'z' not found (a.R:2)"),
+        ({"a_R": "library(absent)\nnormalEqn <- function(X, y) pinv(X) %*% y"}, "error", "not installed (absent)"),
+        ({"a_py": "import absent\ndef normalEqn(X, y): return absent.fit(X * 1, y)"}, "error", "absent is neither"),
+    ],
+)  # fmt: skip
+def test_what_cannot_be_judged_says_why(check, files, verdict, told):
+    (function,) = check(**files).functions
+    assert function.verdict == verdict
+    assert told in " ".join(function.evidence)
+
+
+def test_other_functions_are_left_alone(check):
+    others = """
+        def sigmoid(z): return 1 / (1 + np.exp(-z))
+        def costFunction(theta, X, y): return -np.mean(y * np.log(sigmoid(X @ theta)))
+        def gradient(X, y, theta): return X.T @ (X @ theta - y) / len(y)
+        def mse(X, y, theta): return np.mean((X @ theta - y) ** 2)
+        def plotCost(X, y, theta): pass
+    """
+    report = check(ex1_py=others)
+    assert (report.functions, report.passes) == ([], False)
+    assert "--map cost=NAME" in report.problems[0]
+    assert check({"mse": "cost"}, ex1_py=others).functions[0].pitfall_names == ["missing-half"]
+
+
+def test_the_script_is_not_run(check):
+    script = "import sys\nsys.exit()\nwhile True: pass\nraise SystemExit\n"
+    assert check(
+        ex1_py=script + FLAT_COST, ex1_R="quit()\nrepeat {}\n" + R_REFERENCE.read_text()
+    ).passes
+
+
+def test_a_notebook_keeps_its_last_definition_and_tells_the_cell(check):
+    half = FLAT_COST.replace("(2 * len(y))", "len(y)")
+    cells = [
+        "%matplotlib inline\n!pip install x\nimport numpy as np",
+        FLAT_COST,
+        "?np.sum\n)",
+        half,
+    ]
+    notebook = {"cells": [{"cell_type": "code", "source": cell} for cell in cells]}
+    (function,) = check(ex1_ipynb=json.dumps(notebook)).functions
+    assert (function.pitfall_names, str(function.place)) == (
+        ["missing-half"],
+        "ex1.ipynb, cell 4, line 1",
+    )

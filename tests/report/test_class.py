@@ -1,0 +1,93 @@
+import csv
+import json
+import shutil
+
+import pytest
+
+from crossfoot import cli
+from crossfoot.runtimes.bundled import FIXTURES
+
+SOLUTIONS = FIXTURES / "solutions"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_one_solution_gets_its_line_numbers_and_fix(capsys):
+    assert cli.main(["check", str(SOLUTIONS / "length.R")]) == 1
+    printed = capsys.readouterr().out
+    for text in ("length.R:3", "length-counts-cells", "16.036367", "32.072734", "nrow(X)", "rpy2"):
+        assert text in printed
+
+
+def test_a_class_in_every_format(tmp_path, capsys, read_page):
+    hostile = "=<img src=x>[bold].R"
+    shutil.copy(SOLUTIONS / "length.R", hostile)
+    (tmp_path / "raises.py").write_text(
+        "def cost(X, y, theta): raise OSError('<script>\x1b[2J' * X.ndim)"
+    )
+    (tmp_path / "broken.ipynb").write_text("{")
+    paths = [hostile, "raises.py", "broken.ipynb", *map(str, sorted(SOLUTIONS.iterdir()))]
+
+    assert cli.main(["check", *paths, "--json", "--csv", "c.csv", "--html", "c.html"]) == 1
+    data = json.loads(capsys.readouterr().out)
+    assert [solution["path"] for solution in data["solutions"]] == paths
+    assert data["mistakes"][0] == {"name": "length-counts-cells", "solutions": 2}
+    function = data["solutions"][0]["functions"][0]
+    assert [function[key] for key in ("role", "name", "file", "verdict")] == [
+        "cost",
+        "computeCost",
+        hostile,
+        "wrong",
+    ]
+
+    rows = list(csv.DictReader((tmp_path / "c.csv").read_text("utf-8-sig").splitlines()))
+    assert (rows[0]["solution"], rows[0]["cost"], len(rows)) == (f"'{hostile}", "wrong", len(paths))
+    page = read_page(tmp_path / "c.html")
+    assert not page.tags & {"script", "img"}
+    assert hostile in page.text
+    assert "<script>" in page.text
+
+    cli.main(["check", *paths])
+    printed = capsys.readouterr().out
+    assert "\x1b" not in printed
+    assert (
+        printed.rindex(hostile)
+        < printed.rindex("length-counts-cells")
+        < printed.rindex("Passed: 2 of")
+    )
+
+
+def test_gradescope(tmp_path):
+    assert cli.main(["check", str(SOLUTIONS / "aliased.py"), "--gradescope", "results.json"]) == 1
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert results["score"] == 1
+    assert [test["status"] for test in results["tests"]] == ["passed", "failed", "failed", "failed"]
+    assert "sequential-update" in results["tests"][1]["output"]
+
+
+@pytest.mark.parametrize(("language", "name"), [("python", "ex1.py"), ("r", "ex1.R")])
+def test_a_template_is_unfinished_and_is_never_overwritten(capsys, language, name):
+    assert cli.main(["template", language]) == 0
+    assert cli.main(["template", language]) == 2
+    capsys.readouterr()
+    assert cli.main(["check", name, "--json"]) == 1
+    functions = json.loads(capsys.readouterr().out)["solutions"][0]["functions"]
+    assert [function["verdict"] for function in functions] == ["unfinished"] * 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ([], 0),
+        (["--require", "cost,descent"], 0),
+        (["--require", "all"], 1),
+        (["--map", "price=f"], 2),
+        (["--map", "normalize=absent"], 1),
+        (["absent.py"], 2),
+    ],
+)
+def test_exit_status(arguments, status):
+    assert cli.main(["check", str(SOLUTIONS / "script.py"), *arguments]) == status
