@@ -6,27 +6,49 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from crossfoot.core.errors import ConversionError as ConversionError
     from crossfoot.core.errors import CrossfootError as CrossfootError
+    from crossfoot.core.errors import RecordingError as RecordingError
     from crossfoot.core.errors import RError as RError
     from crossfoot.core.errors import RWarning as RWarning
     from crossfoot.core.errors import SetupError as SetupError
     from crossfoot.core.errors import TableError as TableError
     from crossfoot.fitting.frames import fit as fit
     from crossfoot.fitting.result import Fit as Fit
+    from crossfoot.parity.causes.cause import Cause as Cause
     from crossfoot.parity.comparison import Comparison as Comparison
+    from crossfoot.parity.comparison import Disagreement as Disagreement
+    from crossfoot.parity.exploring.generators import data_frame as data_frame
+    from crossfoot.parity.exploring.generators import factor as factor
+    from crossfoot.parity.exploring.generators import matrix as matrix
+    from crossfoot.parity.exploring.generators import positive_definite as positive_definite
+    from crossfoot.parity.exploring.generators import probabilities as probabilities
+    from crossfoot.parity.exploring.generators import vector as vector
+    from crossfoot.parity.exploring.generators import weights as weights
+    from crossfoot.parity.exploring.tally import Exploration as Exploration
     from crossfoot.parity.pair import Pair as Pair
 
 # Imported on first use: pytest loads this package on every run, and the R worker has no numpy.
 _HOMES = {
+    "Cause": "parity.causes.cause",
     "Comparison": "parity.comparison",
     "ConversionError": "core.errors",
     "CrossfootError": "core.errors",
+    "Disagreement": "parity.comparison",
+    "Exploration": "parity.exploring.tally",
     "Fit": "fitting.result",
     "Pair": "parity.pair",
     "RError": "core.errors",
     "RWarning": "core.errors",
+    "RecordingError": "core.errors",
     "SetupError": "core.errors",
     "TableError": "core.errors",
+    "data_frame": "parity.exploring.generators",
+    "factor": "parity.exploring.generators",
     "fit": "fitting.frames",
+    "matrix": "parity.exploring.generators",
+    "positive_definite": "parity.exploring.generators",
+    "probabilities": "parity.exploring.generators",
+    "vector": "parity.exploring.generators",
+    "weights": "parity.exploring.generators",
 }
 __all__ = list(_HOMES)
 

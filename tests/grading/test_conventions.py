@@ -68,7 +68,7 @@ RIGHT = {
         """, "self.rate"),
 }  # fmt: skip
 WRONG = {
-    "matrix code given arrays": (MATRIX_COST + DATA + "cost(X, y[:, None], np.zeros((1, 2)))", ["elementwise-product"]),
+    "matrix code given arrays": (MATRIX_COST + DATA + "cost(X, y[:, None], np.zeros((2, 1)))", ["elementwise-product"]),
     "flat theta, column y": (FLAT_COST + DATA + "print(cost(X, y[:, None], np.zeros(2)))", ["broadcast-residuals"]),
     "integer theta": (IN_PLACE + DATA + "gradient_descent(X, y, np.array([0, 0]), 0.01, 1500)", ["integer-truncation"]),
     "global m of cells": (FLAT_COST.replace("len(y)", "m") + DATA + "m = X.size\ncost(X, y, np.zeros(2))", ["length-counts-cells"]),

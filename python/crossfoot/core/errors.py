@@ -6,7 +6,11 @@ class CrossfootError(Exception):
 
 
 class SetupError(CrossfootError):
-    """R, an R package, a source file or a recording is not available."""
+    """R, an R package or a source file is not available."""
+
+
+class RecordingError(SetupError):
+    """A recording of R is missing, stale or damaged."""
 
 
 class ConversionError(CrossfootError, TypeError):

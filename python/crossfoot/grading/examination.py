@@ -45,11 +45,14 @@ class Context:
 def examine(function: Definition, role: Role, context: Context) -> FunctionReport:
     examination = _Examination(function, role, context)
     report = examination.conclude()
-    if report.verdict == "error" and examination.bad_costs:
+    if report.verdict != "correct" and examination.raised_for_a_cost:
         # A descent is not blamed for a cost function that raises.
         muted = [cost.index for cost in examination.bad_costs]
         second = _Examination(function, role, context, muted).conclude()
-        return report if second.verdict == "error" and not second.only_outdated else second
+        if second.verdict == "correct" or second.only_outdated or second.pitfalls:
+            return second
+        if second.verdict == "wrong" and report.verdict == "error":
+            return second
     return report
 
 
@@ -62,6 +65,11 @@ class _Examination:
         self._calls = context.shown.get(function.index, [])
         self._costs = [f for f in self._subject.reached[1:] if f.index in context.costs]
         self.bad_costs = [f for f in self._costs if context.costs[f.index].verdict != "correct"]
+
+    @property
+    def raised_for_a_cost(self) -> bool:
+        """Whether a call failed, and one of the costs that it calls is known to be faulty."""
+        return bool(self.bad_costs) and any(reply.error for reply in self._subject.replies.values())
 
     def conclude(self) -> FunctionReport:
         if self._function.error:
@@ -116,7 +124,9 @@ class _Examination:
     def _weigh(self, found: Search, usual: Sequence[Convention]) -> FunctionReport:
         """`usual` is given if the search was under the script's own convention."""
         if found.right:
-            return self._right(found.right, found.right.probes)
+            ran = [probe for probe in found.right.probes if not found.right.reply(probe).error]
+            several = "It needs at least two features." * (ran != found.right.probes)
+            return self._right(found.right, ran, several)
         if not self._function.computes and self._gives_nothing(found):
             return self._report("unfinished", "It is still the template: it computes nothing yet.")
         single_allowed = not self._must_handle_several()
@@ -152,7 +162,9 @@ class _Examination:
         answered = [
             (a, pilot) for a, pilot in found.others if a.value(pilot) is not None and a.probes
         ]
-        if not answered:
+        if not answered or any(
+            h.kind == "absent" for h in answered[0][0].reply(answered[0][1]).helped
+        ):
             return self._failure("It returns no number.")
         attempt, pilot = next((pair for pair in answered if well_formed(*pair)), answered[0])
         if self._is_random(attempt, pilot):
@@ -216,10 +228,6 @@ class _Examination:
         return replace(report, verdict="error", evidence=lines, only_outdated=outdated)
 
     def _wrong(self, attempt: Attempt, flaw: Flaw) -> FunctionReport:
-        helped = attempt.reply(flaw.probe).helped
-        absent = [item.advice for item in helped if item.kind == "absent"]
-        if absent and flaw.explanation is None:
-            return self._report("error", f"It could not be run: {absent[0]}.")
         named = flaw.explanation.pitfalls if flaw.explanation else ()
         needed, advice = self._help(attempt, [flaw.probe])
         notes = [f"It needs this too, to run at all: {text}" for _, text in needed]
@@ -262,6 +270,10 @@ class _Examination:
             )
 
         ran = any(not reply.error for reply in self._subject.replies.values())
+        if any(
+            h.kind == "absent" for reply in self._subject.replies.values() for h in reply.helped
+        ):
+            return False
         return idle(*found.others[0]) if found.others else ran
 
     def _must_handle_several(self) -> bool:

@@ -47,6 +47,8 @@ def search(subject: Subject, conventions: Sequence[Convention]) -> Search:
                 general = not convention.single_feature or subject.role == "normalize"
                 if general and all(map(attempt.gives, attempt.probes)):
                     return Search(right=attempt)
+                if general and _is_right_for_several(attempt):
+                    return Search(right=attempt)
                 if all(map(attempt.gives, single_feature(attempt.probes))):
                     found.right_for_one = found.right_for_one or attempt
                 found.others.insert(promising, (attempt, pilot))
@@ -55,6 +57,12 @@ def search(subject: Subject, conventions: Sequence[Convention]) -> Search:
             break
         pending = failed
     return found
+
+
+def _is_right_for_several(attempt: Attempt) -> bool:
+    """Right with any number of features from two. With one it raises, as R's X[, -1] can."""
+    single = single_feature(attempt.probes)
+    return all(attempt.reply(p).error if p in single else attempt.gives(p) for p in attempt.probes)
 
 
 def _pilots(subject: Subject) -> list[Probe]:
@@ -98,9 +106,20 @@ def explained(found: Search, allow_single: bool) -> tuple[Attempt, Explanation] 
         for attempt in ranked[:most]:
             for probes in _probe_sets(attempt, allow_single):
                 explanation = explain_attempt(attempt, probes, together)
-                if explanation and not _is_the_gradient(attempt, explanation):
+                if explanation and not (
+                    _is_the_gradient(attempt, explanation)
+                    or _is_our_doing(attempt, explanation, ranked[0])
+                ):
                     return attempt, explanation
     return None
+
+
+def _is_our_doing(attempt: Attempt, explanation: Explanation, likeliest: Attempt) -> bool:
+    """A mistake of shapes counts under the script's convention or the likeliest, and no other."""
+    of_shapes = {"broadcast-residuals", "elementwise-product"}
+    if attempt.convention.shown or not of_shapes & {p.name for p in explanation.pitfalls}:
+        return False
+    return attempt.convention != likeliest.convention or attempt.convention.mixes_shapes
 
 
 def _is_the_gradient(attempt: Attempt, explanation: Explanation) -> bool:

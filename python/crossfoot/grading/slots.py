@@ -96,6 +96,11 @@ def bindings(
                 binding = (*parameters, *outer)
                 if _complete({slot.meaning for slot in binding}, role):
                     found.append(binding)
+    # A parameter that could be the number of steps, and is ignored, is that and not an excuse.
+    ignoring = [
+        b for b in found if any(s.meaning == "iterations" and s.name in function.unused for s in b)
+    ]
+    found = ignoring or found
     found.sort(key=lambda binding: -len({slot.meaning for slot in binding} & set(_USUAL_ORDER[:5])))
     return found[:_MOST_BINDINGS]
 

@@ -1,25 +1,33 @@
 """A Python function, an R function, and how closely they must agree."""
 
+import copy
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crossfoot.core.errors import RError, RWarning
 from crossfoot.core.outcome import Outcome
-from crossfoot.core.rules import Rules
+from crossfoot.core.rules import Rules, Words
 from crossfoot.core.tolerance import DEFAULT_RTOL
-from crossfoot.parity.comparison import Comparison
+from crossfoot.parity.comparison import Comparison, Disagreement
+from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Call, Trial
 from crossfoot.runtimes.python_calls import call_python
 from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RFunction, RSession
 from crossfoot.runtimes.settings import load_settings
-from crossfoot.runtimes.versions import versions
+
+if TYPE_CHECKING:
+    from crossfoot.parity.exploring.tally import Exploration
 
 
 class Pair:
-    """`r` is "file.R::name", "package::name" or R source such as "function(x) sd(x)"."""
+    """`r` is "file.R::name", "package::name", or R source such as "function(x) sd(x)".
+
+    `rtol`, `atol` and `up_to` hold for the whole result, or are dicts by field. `ignore` and `only`
+    name fields. `timeout` is the seconds that one call of R may take.
+    """
 
     def __init__(
         self,
@@ -28,39 +36,69 @@ class Pair:
         *,
         rtol: float | Mapping[str, float] = DEFAULT_RTOL,
         atol: float | Mapping[str, float] = 0.0,
+        up_to: Words | Mapping[str, Words] = (),
+        ignore: Words = (),
+        only: Words = (),
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> None:
         if not callable(python) or not isinstance(r, str):
             raise TypeError('Pair takes a Python function, then R\'s as text: Pair(f, "ref.R::f").')
         caller = Path(sys._getframe(1).f_globals.get("__file__") or "_").resolve().parent
-        self._python = python
-        self._function = RFunction.parse(r, list(dict.fromkeys([caller, Path.cwd()])))
-        self._rules = Rules.of(rtol, atol)
-        self._timeout = timeout
-        self._session = RSession(load_settings())
+        function = RFunction.parse(r, list(dict.fromkeys([caller, Path.cwd()])))
+        rules = Rules.of(rtol, atol, up_to, ignore, only)
+        self._runner = Runner(python, function, rules, timeout, RSession(load_settings(caller)))
 
     def r(self, /, *args: Any, **kwargs: Any) -> Any:
         """R's value. Raises RError if there is none."""
-        outcome = self._session.call(self._function, args, kwargs, self._timeout)
+        runner = self._runner
+        outcome = runner.session.call(runner.r_function, args, kwargs, runner.timeout)
         _pass_on(outcome)
         if not outcome.ok:
             raise RError(outcome.message)
         return outcome.value
 
     def compare(self, /, *args: Any, **kwargs: Any) -> Comparison:
-        r = self._session.call(self._function, args, kwargs, self._timeout)
+        __tracebackhide__ = True
+        runner, call = self._runner, Call.of(args, kwargs)
+        r = runner.r(call)
         _pass_on(r)
-        python = call_python(self._python, args, kwargs)
-        trial = Trial(Call.of(args, kwargs), python, r, self._rules)
-        return Comparison(trial, versions(self._session))
+        trial = Trial(call, call_python(runner.python_function, args, kwargs), r, runner.rules)
+        if not trial.agrees:
+            # Causes are looked for later, by when the caller may have changed its arrays.
+            trial = Trial(copy.deepcopy(call), trial.python, r, runner.rules)
+        return Comparison(runner, trial)
 
     def check(self, /, *args: Any, **kwargs: Any) -> Comparison:
         """Like `compare`, but raises AssertionError if they differ."""
         __tracebackhide__ = True
         comparison = self.compare(*args, **kwargs)
         if not comparison.agrees:
-            raise AssertionError(str(comparison))
+            raise Disagreement(comparison)
         return comparison
+
+    def explore(
+        self,
+        /,
+        *args: Any,
+        max_examples: int = 200,
+        without: str | Iterable[str] = (),
+        sizes: Mapping[str, int | tuple[int, int]] | None = None,
+        random_seed: int = 0,
+        **kwargs: Any,
+    ) -> "Exploration":
+        """Compare on generated inputs, and raise AssertionError with the smallest that differs.
+
+        Each argument is a generator such as `vector("n")`, a Hypothesis strategy or a constant.
+        """
+        __tracebackhide__ = True
+        from crossfoot.parity.exploring.explore import explore
+        from crossfoot.parity.exploring.space import Space
+
+        if max_examples < 1:
+            raise ValueError("max_examples must be at least 1.")
+        switched_off = (without,) if isinstance(without, str) else tuple(without)
+        space = Space(Call.of(args, kwargs), sizes or {}, switched_off)
+        return explore(self._runner, space, max_examples, random_seed)
 
 
 def _pass_on(outcome: Outcome) -> None:

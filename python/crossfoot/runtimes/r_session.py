@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import time
 import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, Self
 
 from crossfoot.core.errors import RError, SetupError
 from crossfoot.core.outcome import Outcome
+from crossfoot.runtimes import host
 from crossfoot.runtimes.from_r import decode
 from crossfoot.runtimes.r_launcher import r_launcher
 from crossfoot.runtimes.settings import SYSTEM, Settings, load_settings
@@ -19,6 +21,8 @@ from crossfoot.runtimes.worker.wire import Message
 from crossfoot.runtimes.workers import Worker, WorkerLost
 
 DEFAULT_TIMEOUT = 60.0
+_MOST_PROCESSES = 64
+_sessions: "weakref.WeakSet[RSession]" = weakref.WeakSet()
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class RSession:
         self._keys: dict[RFunction, str] = {}
         self._lock = threading.Lock()
         self._closed = False
+        self._last_used = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -90,7 +95,10 @@ class RSession:
         kwargs: Mapping[str, Any] | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> Outcome:
-        return read_reply(self.ask(function, encode_arguments(args, kwargs or {}), timeout))
+        arguments = encode_arguments(args, kwargs or {})
+        if host.tape is not None:
+            return read_reply(host.tape.ask(self, function, arguments, timeout))
+        return read_reply(self.ask(function, arguments, timeout))
 
     def value(
         self, function: RFunction, *args: Any, timeout: float | None = DEFAULT_TIMEOUT
@@ -102,16 +110,19 @@ class RSession:
         return outcome.value
 
     def ask(self, function: RFunction, arguments: Node, timeout: float | None) -> Message:
-        """R's reply as it came. A function that cannot be loaded is a SetupError, not a reply."""
+        """Live R's reply as it came. A function that cannot be loaded is a SetupError."""
         with self._lock:
             worker = self._ready_worker()
             key = self._keys.get(function) or self._define(worker, function, timeout)
             return self._request(worker, key, arguments, timeout)
 
-    def describe(self) -> dict[str, Any]:
-        """The versions of R, rpy2 and the loaded packages, R's BLAS, and the files it sourced."""
+    def describe(self, function: RFunction | None = None) -> dict[str, Any]:
+        """The versions of R, rpy2 and the loaded packages, R's BLAS, and the function's files."""
+        if host.tape is not None and host.tape.replaying:
+            return host.tape.versions()
+        file = r_list([function and function.file and str(function.file)])
         with self._lock:
-            reply = self._request(self._ready_worker(), "versions", r_list([]), DEFAULT_TIMEOUT)
+            reply = self._request(self._ready_worker(), "versions", file, DEFAULT_TIMEOUT)
         if "error" in reply:
             raise SetupError(f"R could not give its versions: {reply['error']}")
         return dict(decode(reply["value"]))
@@ -119,7 +130,9 @@ class RSession:
     def _ready_worker(self) -> Worker:
         if self._closed:
             raise RError("The R session is closed.")
+        self._last_used = time.monotonic()
         if self._worker is None or not self._worker.alive:
+            self._make_room()
             worker = self._worker = Worker(r_launcher(self._settings))
             self._keys = {}
             weakref.finalize(self, worker.abandon)
@@ -129,6 +142,16 @@ class RSession:
                 worker.close()
                 raise SetupError(f"R could not start a session: {reply['error']}")
         return self._worker
+
+    def _make_room(self) -> None:
+        """End the idlest session's process if there are many. It starts again when it is called."""
+        _sessions.add(self)
+        live = [s for s in list(_sessions) if s._worker is not None and s._worker.alive]
+        if len(live) >= _MOST_PROCESSES:
+            idlest = min(live, key=lambda session: session._last_used)
+            if idlest._worker is not None and idlest._lock.acquire(blocking=False):
+                idlest._worker.close()
+                idlest._lock.release()
 
     def _define(self, worker: Worker, function: RFunction, timeout: float | None) -> str:
         key = str(len(self._keys))

@@ -23,8 +23,8 @@ class Settings:
 
 
 def load_settings(start: Path | None = None) -> Settings:
-    """The settings for the project that holds `start`. CROSSFOOT_R overrides the file."""
-    file, table = _project_table((start or Path.cwd()).resolve())
+    """Those of the project that holds `start`, or else the working directory."""
+    file, table = _project_table([*filter(None, [start]), Path.cwd()])
     where = f"[tool.crossfoot] in {file}"
     if unknown := sorted(set(table) - {"r", "packages"}):
         raise SetupError(f"{where} has no setting {unknown[0]!r}. It takes r and packages.")
@@ -47,8 +47,8 @@ def load_settings(start: Path | None = None) -> Settings:
     return Settings(version, tuple(sorted(set(packages))), Path(cache).expanduser().resolve())
 
 
-def _project_table(start: Path) -> tuple[Path | None, dict[str, Any]]:
-    for folder in (start, *start.parents):
+def _project_table(starts: list[Path]) -> tuple[Path | None, dict[str, Any]]:
+    for folder in (folder for start in starts for folder in (start, *start.parents)):
         file = folder / "pyproject.toml"
         if not file.is_file():
             continue

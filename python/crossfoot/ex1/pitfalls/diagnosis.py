@@ -86,6 +86,7 @@ def _combinations(
 
 def _reproduced(tried: Sequence[Probe], matcher: Matcher, recipe: Recipe) -> int:
     """On how many inputs the recipe reproduces the suspect, or 0 if it fails to anywhere."""
+    tried = [probe for probe in tried if recipe.applies(probe)]
     coped = [probe for probe in tried if recipe.copes(probe)]
     beyond = [probe for probe in tried if not recipe.copes(probe)]
     try:

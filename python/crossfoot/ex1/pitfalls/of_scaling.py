@@ -101,7 +101,11 @@ PITFALLS = (
         "for column in range(1, features.shape[1]):",
         "for column in range(features.shape[1]):",
         _SECOND_HOUSE,
-        [{"normalized": slice(1, None)}, {"normalized": slice(-1)}, {"normalized": slice(1)}],
+        [
+            # With one column, R's 2:ncol(X) and 1:(ncol(X) - 1) count down.
+            {"normalized": columns, "applies": lambda probe: probe.features.shape[1] > 1}
+            for columns in (slice(1, None), slice(-1), slice(1))
+        ],
         r"\bfor\b | 1:|-1",
     ),
     Pitfall(

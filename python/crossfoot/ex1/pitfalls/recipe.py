@@ -58,6 +58,8 @@ class Recipe:
 
     # Where this is false the function breaks down, in no way that can be predicted.
     copes: Callable[[Probe], bool] = lambda probe: True
+    # Where this is false it may do anything, even the right thing.
+    applies: Callable[[Probe], bool] = lambda probe: True
     m: Callable[[Floats], float] = len
     rows: slice | None = None
     columns: int | None = None

@@ -1,16 +1,19 @@
 """Take a solution's definitions and imports, and none of its script."""
 
+import __future__
+
 import ast
 import builtins
 import contextlib
 import copy
 import dis
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -18,6 +21,9 @@ import pandas as pd
 from crossfoot.grading.worker import python_stand_ins as stand_ins
 from crossfoot.grading.worker import python_syntax as syntax
 from crossfoot.grading.worker.python_legacy import LEARNER_PREFIX, Rewriter, note, old_builtins
+
+# Annotations may name what only the script defines.
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 @dataclass(eq=False)
@@ -31,7 +37,8 @@ class File:
     def compile(self, statement: ast.stmt) -> CodeType:
         rewritten = Rewriter(self.parsed.python_2).visit(copy.deepcopy(statement))
         tree = ast.fix_missing_locations(ast.Module([rewritten], []))
-        return compile(tree, f"{LEARNER_PREFIX}{self.index}", "exec", dont_inherit=True)
+        name = f"{LEARNER_PREFIX}{self.index}"
+        return cast(CodeType, compile(tree, name, "exec", _LAZY_ANNOTATIONS, dont_inherit=True))
 
     def execute(self, statement: ast.stmt) -> None:
         exec(self.compile(statement), vars(self.module))
@@ -83,6 +90,8 @@ class Solution:
             names = _Builtins(old_builtins(bool(parsed.python_2)) | stand_ins.quiet_builtins())
             names.fallbacks = self._fallbacks
             vars(module).update(__builtins__=names, __file__=os.path.abspath(source["name"]))
+            # A dataclass looks its module up.
+            sys.modules.setdefault(module.__name__, module)
             file = File(index, source["name"], parsed, module)
             names["__import__"] = stand_ins.importer(
                 lambda stem, file=file: self._import(stem, file)  # type: ignore[misc]
@@ -265,15 +274,11 @@ def _one_at_a_time(statement: ast.stmt) -> Iterator[ast.stmt]:
 
 
 def _without_needs(node: ast.FunctionDef, file: File) -> ast.FunctionDef:
-    """Without annotations, decorators, or defaults that only the script would define."""
+    """Without decorators, or defaults that only the script would define."""
     node = copy.deepcopy(node)
     known = set(vars(file.module)) | set(vars(builtins))
-    node.returns = None
     kept = {"staticmethod", "classmethod", "property"}
     node.decorator_list = [d for d in node.decorator_list if syntax.names_in(d) & kept]
-    for argument in ast.walk(node.args):
-        if isinstance(argument, ast.arg):
-            argument.annotation = None
     node.args.defaults = [
         default if syntax.names_in(default) <= known else ast.Constant(None)
         for default in node.args.defaults

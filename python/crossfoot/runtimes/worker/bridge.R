@@ -4,6 +4,8 @@
 state <- new.env()
 # By key: an environment that holds one function, and the name it has there.
 targets <- new.env()
+# By file: the files that sourcing it read, itself included.
+sourced <- new.env()
 
 start <- function(rpy2_version) {
   state$rpy2 <- rpy2_version
@@ -59,13 +61,16 @@ tracked_source <- function(file, local = FALSE, ...) {
     return(state$source(local = local, ...))
   }
   if (is.character(file)) {
-    beside <- file.path(state$folder, file)
-    if (length(beside) == 1 && file.exists(beside)) file <- beside
+    beside <- file.path(dirname(c(rev(state$reading), state$home_file, ".")[1]), file)
+    if (file.exists(beside)) file <- beside
     if (file.exists(file)) {
-      state$files <- union(state$files, normalizePath(file))
-      outer <- state$folder
-      state$folder <- dirname(normalizePath(file))
-      on.exit(state$folder <- outer)
+      outer <- state$reading
+      state$reading <- c(outer, normalizePath(file))
+      on.exit(state$reading <- outer)
+      # Every file that is being read depends on this one. With none, the running function does.
+      for (reader in c(state$reading, if (is.null(outer) && !isTRUE(state$defining)) "call")) {
+        sourced[[reader]] <- union(sourced[[reader]], normalizePath(file))
+      }
     }
   }
   state$source(file, local = local, ...)
@@ -77,7 +82,10 @@ define <- function(key, code, file = NULL) {
     expressions <- parse(text = code, srcfile = srcfilecopy("<code>", code), keep.source = TRUE)
     fn <- eval(expressions, globalenv())
   } else {
-    if (!normalizePath(file) %in% state$files) tracked_source(file, encoding = "UTF-8-BOM")
+    state$home_file <- file
+    state$defining <- TRUE
+    on.exit(state$defining <- FALSE)
+    if (is.null(sourced[[normalizePath(file)]])) tracked_source(file, encoding = "UTF-8-BOM")
     fn <- get0(code, globalenv(), inherits = FALSE)
     if (is.null(fn)) {
       defined <- utils::lsf.str(globalenv())
@@ -90,15 +98,16 @@ define <- function(key, code, file = NULL) {
   NULL
 }
 
-versions <- function() {
-  standard <- rownames(utils::installed.packages(.Library, priority = "base"))
-  packages <- sort(setdiff(loadedNamespaces(), standard))
+versions <- function(file) {
+  standard <- c("base", "compiler", "datasets", "graphics", "grDevices", "methods", "stats", "utils")
+  packages <- sort(setdiff(loadedNamespaces(), c(standard, "tools")))
+  reached <- c(if (!is.null(file)) sourced[[normalizePath(file)]], unlist(mget(as.character(sourced$call), sourced)))
   list(
     R = paste(R.version$major, R.version$minor, sep = "."),
     rpy2 = state$rpy2,
     blas = extSoftVersion()[["BLAS"]],
     packages = sapply(packages, function(name) getNamespaceVersion(name)[[1]], simplify = FALSE),
-    files = as.list(state$files)
+    files = as.list(unique(unname(reached)))
   )
 }
 

@@ -1,0 +1,65 @@
+"""The two sides take the same arguments in different forms."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from crossfoot.core.values import Floats
+from crossfoot.parity.arrays import changed, is_frame, numeric_arguments
+from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.causes.relations import argument_name
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Call, Key, Trial
+
+
+def argument_cause(runner: Runner, trials: Sequence[Trial]) -> Cause | None:
+    """`trials` are the given one and further ones, on all of which R gave a value."""
+    if sum(trial.differs for trial in trials) < 3:
+        return None
+    for words, change in _changes(trials[0].call):
+        try:
+            again = (replace(trial, python=runner.python(change(trial.call))) for trial in trials)
+            if all(trial.agrees and trial.has_values for trial in again):
+                told = f"They agree once Python gets {words}, on all {len(trials)} inputs tried."
+                return Cause("argument", told)
+        except np.linalg.LinAlgError:
+            continue
+    return None
+
+
+def _changes(call: Call) -> Iterator[tuple[str, Callable[[Call], Call]]]:
+    for first, second in combinations(call.values, 2):
+        yield (
+            f"{argument_name(first)} and {argument_name(second)} swapped",
+            partial(_swap, first, second),
+        )
+    arrays = {k: a for k, a in numeric_arguments(call).items() if not is_frame(call.values[k])}
+    matrices = [key for key, array in arrays.items() if array.ndim == 2]
+    for keys in [[key] for key in matrices] + [matrices] * (len(matrices) > 1):
+        yield (
+            f"{' and '.join(map(argument_name, keys))} transposed",
+            partial(_apply, lambda matrix: matrix.T, keys),
+        )
+    for key, array in arrays.items():
+        yield f"{argument_name(key)} inverted (1 / x)", partial(_apply, _reciprocal, [key])
+        if array.ndim == 2 and array.shape[0] == array.shape[1]:
+            yield (
+                f"{argument_name(key)} inverted, as a matrix",
+                partial(_apply, np.linalg.inv, [key]),
+            )
+
+
+def _swap(first: Key, second: Key, call: Call) -> Call:
+    return call.having({first: call.values[second], second: call.values[first]})
+
+
+def _apply(function: Callable[[Floats], Floats], keys: list[Key], call: Call) -> Call:
+    return changed(call, lambda key, numbers: function(numbers) if key in keys else None)
+
+
+def _reciprocal(numbers: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.asarray(1 / numbers)

@@ -1,0 +1,229 @@
+"""Simple relations between the two results: a factor, an offset, or another layout."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.arrangement import arrange_like
+from crossfoot.core.differences import Leaf
+from crossfoot.core.tolerance import Tolerance
+from crossfoot.parity.arrays import numeric_arguments
+from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.trial import Call, Key, Trial
+
+_KNOWN_FACTORS = {
+    1.4826: "the constant of R's mad()",
+    math.log(10): "log(10)",
+    math.log(2): "log(2)",
+    180 / math.pi: "degrees in a radian",
+}
+
+
+def argument_name(key: Key) -> str:
+    return key if isinstance(key, str) else f"argument {key + 1}"
+
+
+def relation(path: str, trials: Sequence[Trial]) -> Cause | None:
+    """For one field, over the given trial (the first) and further ones."""
+    found = [[leaf for leaf in trial.findings.leaves if leaf.path == path] for trial in trials]
+    if any(len(leaves) != 1 for leaves in found):
+        return None
+    leaves = [leaf for (leaf,) in found]
+    # Results that never change are related in any number of ways.
+    if all(np.array_equal(leaf.r, leaves[0].r) for leaf in leaves):
+        return None
+    subject = f"Python's {path or 'value'}"
+    proof = f"on all {len(trials)} inputs tried"
+    if _differ_in_the_same_cells(leaves):
+        if factor := _factor(leaves, [trial.call for trial in trials]):
+            return Cause("factor", f"{subject} is R's {factor}, {proof}.")
+        if offset := _offset(leaves):
+            return Cause("offset", f"{subject} is R's {offset}, {proof}.")
+    if layout := _layout(leaves):
+        return Cause("layout", f"{subject} is R's {layout}, {proof}.")
+    for other in trials[0].findings.failing:
+        twins = [next((x for x in t.findings.leaves if x.path == other.path), None) for t in trials]
+        if all(
+            twin and _equal(leaf.python, twin.r, leaf)
+            for leaf, twin in zip(leaves, twins, strict=True)
+        ):
+            return Cause("layout", f"{subject} is R's {other.path}: they are reordered, {proof}.")
+    return None
+
+
+def _differ_in_the_same_cells(leaves: Sequence[Leaf]) -> bool:
+    """In all that are not 0 or missing, or in the same few, such as the sd of c(mean, sd)."""
+    if not all(leaf.numeric and leaf.same_shape and leaf.r.dtype == float for leaf in leaves):
+        return False
+    if any(leaf.python.dtype != float or leaf.agrees for leaf in leaves):
+        return False
+    whole = all(
+        (leaf.wrong | ~np.isfinite(leaf.r) | (np.abs(leaf.r) <= _noise(leaf))).all()
+        for leaf in leaves
+    )
+    return whole or all(np.array_equal(leaf.wrong, leaves[0].wrong) for leaf in leaves)
+
+
+def _noise(leaf: Leaf) -> float:
+    return 1e-12 * float(np.abs(leaf.r[np.isfinite(leaf.r)]).max(initial=0))
+
+
+def _factor(leaves: Sequence[Leaf], calls: Sequence[Call]) -> str | None:
+    ratios = []
+    for leaf in leaves:
+        cells = leaf.wrong & ~(
+            (np.abs(leaf.r) <= _noise(leaf)) & (np.abs(leaf.python) <= 100 * _noise(leaf))
+        )
+        with np.errstate(all="ignore"):
+            ratio = _common(leaf.python[cells] / leaf.r[cells], 1, leaf)
+        if not ratio:
+            return None
+        ratios.append(ratio)
+    if constant := _common(np.array(ratios), 1, leaves[0]):
+        return _times(constant)
+    with np.errstate(all="ignore"):
+        fits = [
+            (constant, text, legend)
+            for text, legend, values in _size_formulas(calls)
+            if (constant := _common(np.array(ratios) / values, 0, leaves[0], 1e-8))
+        ]
+    if not fits:
+        return None
+    constant, text, legend = min(fits, key=lambda fit: abs(fit[0] - 1) > 1e-7)
+    return f"{text}{'' if abs(constant - 1) < 1e-7 else f' and {_times(constant)}'}, where {legend}"
+
+
+def _common(values: Any, neutral: float, leaf: Leaf, precision: float = 1e-6) -> float | None:
+    """The one value that all of these have, if it is clearly not the neutral one."""
+    if not values.size or not np.isfinite(values).all():
+        return None
+    middle = float(np.median(values))
+    allowed = min(max(precision, leaf.tolerance.rtol) * abs(middle), abs(middle - neutral) / 1000)
+    return middle if middle != neutral and np.abs(values - middle).max() <= allowed else None
+
+
+def _times(factor: float) -> str:
+    for verb, value in (("times", factor), ("divided by", 1 / factor)):
+        for known, name in _KNOWN_FACTORS.items():
+            if abs(value / known - 1) < 1e-5:
+                return f"{verb} {value:.8g} ({name})"
+    tidy = abs(1 / factor - round(1 / factor)) < 1e-7 and abs(factor) < 1
+    return f"divided by {1 / factor:.10g}" if tidy else f"times {factor:.10g}"
+
+
+def _size_formulas(calls: Sequence[Call]) -> Iterator[tuple[str, str, Any]]:
+    """Each formula's words, what its letters mean, and its value for each call."""
+    sizes: dict[tuple[int, ...], str] = {}
+    arrays = [numeric_arguments(call) for call in calls]
+    for key, array in arrays[0].items():
+        words = {1: ["the length"], 2: ["the number of rows", "the number of columns"]}.get(
+            array.ndim, []
+        )
+        for axis, word in enumerate(words):
+            along = tuple(each[key].shape[axis] for each in arrays)
+            if len(set(along)) > 2:
+                sizes.setdefault(along, f"{word} of {argument_name(key)}")
+    bases: list[tuple[str, str, Any]] = []
+    for along, meaning in sizes.items():
+        n, size = np.array(along, float), "p" if "columns" in meaning else "n"
+        forms = {"{}": n, "{}/({}-1)": n / (n - 1), "({}-1)": n - 1, "{}/({}-2)": n / (n - 2)}
+        forms |= {"({}-1)/({}-2)": (n - 1) / (n - 2), "({}+1)/{}": (n + 1) / n}
+        bases += [
+            (form.replace("{}", size), f"{size} is {meaning}", x) for form, x in forms.items()
+        ]
+    for (rows, of_rows), (columns, of_columns) in permutations(sizes.items(), 2):
+        n, p = np.array(rows, float), np.array(columns, float)
+        forms = {"n/(n-p)": n / (n - p), "(n-p)": n - p, "n*p": n * p, "n/p": n / p}
+        forms |= {"(n-1)/(n-p)": (n - 1) / (n - p), "n/(n-p-1)": n / (n - p - 1)}
+        bases += [(form, f"n is {of_rows} and p is {of_columns}", x) for form, x in forms.items()]
+    for form, legend, x in bases:
+        for text, values in ((form, x), (f"sqrt({form})", np.sqrt(x))):
+            yield f"times {text}", legend, values
+            yield f"divided by {text}", legend, 1 / values
+
+
+def _offset(leaves: Sequence[Leaf]) -> str | None:
+    with np.errstate(all="ignore"):
+        gaps = np.concatenate([(leaf.python - leaf.r)[leaf.wrong] for leaf in leaves])
+    offset = _common(gaps, 0, leaves[0])
+    if offset is None:
+        return None
+    positions = offset == -1 and all((leaf.r[leaf.wrong] % 1 == 0).all() for leaf in leaves)
+    hint = " (R counts positions from 1, and Python from 0)" * positions
+    return f"{'plus' if offset > 0 else 'minus'} {abs(offset):.10g}{hint}"
+
+
+def _equal(python: Any, r: Any, leaf: Leaf) -> bool:
+    # A cell that should be 0 is noise on both sides, whatever the layout.
+    floor = _noise(leaf) if leaf.numeric else 0.0
+    tolerance = Tolerance(leaf.tolerance.rtol, max(leaf.tolerance.atol, floor))
+    return Leaf("", python, r, tolerance).agrees
+
+
+def _free(freedoms: tuple[str, ...], python: Any, r: Any) -> Any:
+    return arrange_like(python, r, freedoms) if python.shape == r.shape else python
+
+
+def _layouts() -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
+    """Ways to turn Python's cells into R's, the most particular first."""
+    moves: dict[str, Callable[[Any, Any], Any]] = {
+        "transposed": lambda python, r: python.T.reshape(
+            r.shape if 1 in python.shape else python.T.shape
+        ),
+        "in another shape": lambda python, r: python.reshape(r.shape, order="F"),
+        "filled in the other order (by rows, where R fills by columns)": lambda python, r: (
+            python.reshape(r.shape, order="C")
+            if python.ndim == 1
+            else python.ravel().reshape(r.shape, order="F")
+        ),
+        "filled in the other order": lambda python, r: python.ravel("F").reshape(r.shape),
+        "in reverse order": lambda python, r: python[::-1],
+        "with its columns in reverse order": lambda python, r: python[:, ::-1],
+    }
+    yield from moves.items()
+    signs = {
+        "sign": "up to its sign",
+        "column sign": "up to a sign per column",
+        "row sign": "up to a sign per row",
+    }
+    for freedom, words in signs.items():
+        yield f'{words} (if that is arbitrary, pass up_to="{freedom}")', partial(_free, (freedom,))
+    for text in ("transposed", "with its columns in reverse order"):
+        yield (
+            f'{text}, up to a sign per column (up_to="column sign" allows for the signs)',
+            partial(
+                lambda move, python, r: _free(("column sign",), move(python, r), r), moves[text]
+            ),
+        )
+    yield "with its columns reordered", partial(_free, ("column order",))
+    yield "reordered", partial(_free, ("row order",))
+    yield (
+        "with its columns reordered, up to a sign per column",
+        partial(_free, ("column order", "column sign")),
+    )
+    yield "with its cells reordered", partial(_free, ("order",))
+
+
+def _layout(leaves: Sequence[Leaf]) -> str | None:
+    if sum(not leaf.agrees for leaf in leaves) < 3 and not all(leaf.numeric for leaf in leaves):
+        return None
+    # Any two rankings hold the same numbers, so that says nothing.
+    rankings = all(leaf.numeric and _is_ranking(leaf.r) for leaf in leaves)
+    for text, move in _layouts():
+        if sum(not leaf.agrees for leaf in leaves) < 2 or (rankings and "reordered" in text):
+            continue
+        try:
+            if all(_equal(move(leaf.python, leaf.r), leaf.r, leaf) for leaf in leaves):
+                return text
+        except (ValueError, IndexError):
+            continue
+    return None
+
+
+def _is_ranking(cells: Any) -> bool:
+    ordered = np.sort(cells.real, axis=0)
+    return bool(len(cells) > 1 and (np.diff(ordered, axis=0) == 1).all())

@@ -1,0 +1,138 @@
+"""Tell rounding from a bug: move the input in its last place, and see how far each side moves.
+
+A rank or a round() also moves far when the input sits on one of its steps. So equal numbers move
+together, and the movement must persist at a second input, a few hundred last places away: noise
+does, and a step does not.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from crossfoot.core.differences import Leaf
+from crossfoot.core.values import Floats
+from crossfoot.parity.arrays import changed, is_whole, numeric_arguments
+from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Call, Key, Trial
+
+_MARGIN = 10
+_LAST_PLACES, _NEARBY = 2, 900
+# Five moves settle most cases. More are made while the gap is nearly covered.
+_FEWEST_MOVES, _MOST_MOVES, _NEARLY = 5, 25, 1000
+_EPSILON = float(np.finfo(float).eps)
+
+
+def rounding(runner: Runner, trial: Trial) -> Cause | None:
+    leaves = trial.findings.failing
+    if trial.findings.mismatches or not all(leaf.numeric and leaf.same_shape for leaf in leaves):
+        return None
+    random = np.random.default_rng(0)
+    arrays = numeric_arguments(trial.call)
+    # Counts, seeds and 0/1 labels may have to stay whole.
+    movable = {key for key, array in arrays.items() if array.ndim or not is_whole(array)}
+    for keys in dict.fromkeys(
+        [frozenset(movable), frozenset(k for k in movable if not is_whole(arrays[k]))]
+    ):
+        here = keys and _movement(runner, trial, leaves, keys, random)
+        if not here:
+            continue
+        nearby = runner.trial(_moved(trial.call, keys, _NEARBY, random))
+        if _movement(runner, nearby, leaves, keys, random):
+            return Cause("rounding", _sentence(leaves, here))
+    return None
+
+
+def _moved(call: Call, keys: frozenset[Key], places: int, random: Generator) -> Call:
+    arrays = numeric_arguments(call)
+    sizes = np.unique(np.concatenate([np.abs(arrays[key]).ravel() for key in keys]))
+    steps = random.integers((places + 1) // 2, places + 1, len(sizes)) * random.choice(
+        [-1, 1], len(sizes)
+    )
+
+    def move(key: Key, numbers: Floats) -> Floats | None:
+        if key not in keys:
+            return None
+        with np.errstate(invalid="ignore"):
+            shift = steps[np.searchsorted(sizes, np.abs(numbers))] * np.spacing(numbers)
+            return np.where(np.isfinite(numbers) & (numbers != 0), numbers + shift, numbers)
+
+    return changed(call, move)
+
+
+def _movement(
+    runner: Runner, base: Trial, leaves: list[Leaf], keys: frozenset[Key], random: Generator
+) -> list[Floats] | None:
+    """How far each leaf's cells move around `base`, or None if that does not cover their gaps."""
+    starts = _same_leaves(base, leaves)
+    if starts is None:
+        return None
+    movements = [np.zeros(leaf.r.shape) for leaf in leaves]
+    for count in range(1, _MOST_MOVES + 1):
+        ends = _same_leaves(runner.trial(_moved(base.call, keys, _LAST_PLACES, random)), leaves)
+        for movement, start, end in zip(movements, starts, ends or starts, strict=True):
+            for before, after in ((start.python, end.python), (start.r, end.r)):
+                np.maximum(movement, _distance(before, after), out=movement)
+        shortfall = max(_shortfalls(leaves, movements))
+        if shortfall <= _MARGIN and count >= _FEWEST_MOVES:
+            return movements
+        if (
+            count >= _FEWEST_MOVES
+            and shortfall > _NEARLY * _MARGIN
+            and not _tiny(leaves, base.call)
+        ):
+            return None
+    return None
+
+
+def _same_leaves(trial: Trial, leaves: list[Leaf]) -> list[Leaf] | None:
+    by_path = {
+        leaf.path: leaf for leaf in trial.findings.leaves if leaf.numeric and leaf.same_shape
+    }
+    found = [by_path[leaf.path] for leaf in leaves if leaf.path in by_path]
+    return found if [leaf.r.shape for leaf in found] == [leaf.r.shape for leaf in leaves] else None
+
+
+def _distance(a: Floats, b: Floats) -> Floats:
+    """Infinite between a number and a NaN."""
+    with np.errstate(all="ignore"):
+        same = (a == b) | (np.isnan(a) & np.isnan(b))
+        return np.where(same, 0, np.nan_to_num(np.abs(a - b), nan=np.inf, posinf=np.inf)).astype(
+            float
+        )
+
+
+def _shortfalls(leaves: list[Leaf], movements: list[Floats]) -> Iterator[float]:
+    for leaf, movement in zip(leaves, movements, strict=True):
+        gaps, moved = _distance(leaf.python, leaf.r)[leaf.wrong], movement[leaf.wrong]
+        with np.errstate(all="ignore"):
+            yield float(np.where(np.isinf(moved), 0, gaps / moved).max())
+
+
+def _tiny(leaves: list[Leaf], call: Call) -> bool:
+    """Whether the gaps could be what is left of a cancellation, which is often exactly 0."""
+    arrays = [*numeric_arguments(call).values(), *(leaf.r for leaf in leaves)]
+    scale = max(float(np.abs(array[np.isfinite(array)]).max(initial=0)) for array in arrays)
+    return all(_distance(leaf.python, leaf.r).max() <= 1e3 * _EPSILON * scale for leaf in leaves)
+
+
+def _sentence(leaves: list[Leaf], movements: list[Floats]) -> str:
+    allowed = np.concatenate(
+        [_MARGIN * m[leaf.wrong] for leaf, m in zip(leaves, movements, strict=True)]
+    )
+    sizes = np.concatenate(
+        [np.maximum(abs(leaf.python), abs(leaf.r))[leaf.wrong] for leaf in leaves]
+    )
+    told = "The gap is within what last-place changes of the input do to either side."
+    if not np.isfinite(allowed).all():
+        return f"{told} They even decide whether the result is a number, so no tolerance will do."
+    near_zero = allowed > sizes / 100
+    settings = {"rtol": (allowed / sizes)[~near_zero], "atol": allowed[near_zero]}
+    advice = [
+        f"{name}={10.0 ** math.ceil(math.log10(x.max())):g}"
+        for name, x in settings.items()
+        if x.size
+    ]
+    return f"{told} This input supports {' and '.join(advice)}, and no tighter."

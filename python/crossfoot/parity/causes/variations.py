@@ -1,0 +1,120 @@
+"""Further inputs like a given one: other values and other sizes, with nothing awkward in them.
+
+They keep what a function may insist on: shared sizes, signs, whole numbers, order, 0/1 labels, a
+column of ones, a sum of one, and symmetry.
+"""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from numpy.random import Generator
+
+from crossfoot.core.values import Floats
+from crossfoot.parity.arrays import (
+    columns_of,
+    is_frame,
+    is_symmetric,
+    is_whole,
+    like,
+    numeric_arguments,
+    resized,
+)
+from crossfoot.parity.conditions import LARGE, condition_number
+from crossfoot.parity.trial import Call
+
+# Larger inputs are cut down to about this many rows.
+_LONGEST = 40
+
+
+def variations(call: Call, scalars: bool, keep_sizes: bool = False) -> Iterator[Call]:
+    """Endless, and the same each time. The first two have the given sizes, if those are small."""
+    random = np.random.default_rng(0)
+    arrays = numeric_arguments(call)
+    shapes = [a.shape[:1] if is_frame(call.values[key]) else a.shape for key, a in arrays.items()]
+    sizes = sorted({size for shape in shapes for size in shape})
+    for number in range(10**6):
+        new: dict[int, int] = {}
+        least = 1
+        # Sizes that were equal stay equal, and those that differed keep their order.
+        for size in sizes:
+            growth = 0 if keep_sizes or number < 2 else int(random.integers(1, 5))
+            new[size] = max(min(size, _LONGEST) + growth, least)
+            least = new[size] + 1 + bool(growth)
+        yield vary(call, new, random, scalars)
+
+
+def vary(call: Call, sizes: Mapping[int, int], random: Generator, scalars: bool) -> Call:
+    arrays, changes = numeric_arguments(call), {}
+    for key, value in call.values.items():
+        if key not in arrays:
+            labels = hasattr(value, "__len__") and not isinstance(value, str | bytes | Mapping)
+            if labels and len(value) in sizes:
+                changes[key] = resized(value, sizes[len(value)])
+        elif arrays[key].ndim:
+            shape = [sizes.get(size, size) for size in arrays[key].shape]
+            if is_frame(value):
+                shape[1] = arrays[key].shape[1]
+            changes[key] = like(value, _array(arrays[key], tuple(shape), random))
+        elif scalars:
+            changes[key] = like(value, _scalar(float(arrays[key]), random))
+    return call.having(changes)
+
+
+def _scalar(number: float, random: Generator) -> Floats:
+    if not np.isfinite(number) or abs(number) >= LARGE:
+        return np.array(float(random.integers(2, 30)))
+    if number % 1 == 0:
+        return np.array(number + (1 if number >= 0 else -1) * random.integers(not number, 4))
+    return np.array(number * random.uniform(0.55, 0.98))
+
+
+def _array(model: Floats, shape: tuple[int, ...], random: Generator) -> Floats:
+    if is_symmetric(model):
+        return _symmetric(model, shape[0], random)
+    columns = columns_of(model).T
+    for _ in range(20):
+        width = int(np.prod(shape[1:]))
+        # Added columns are like the last, which is the least likely to be an intercept.
+        picked = [columns[min(index, len(columns) - 1)] for index in range(width)]
+        made = [
+            _column(c, shape[0], random, ones=i == 0 and width > 1) for i, c in enumerate(picked)
+        ]
+        numbers = np.array(made).T.reshape(shape)
+        if condition_number(numbers) < 1e3:
+            break
+    if model.ndim == 1 and model.size > 1 and abs(model.sum() - 1) < 1e-9 and model.min() >= 0:
+        return np.asarray(numbers / (numbers.sum() or 1))
+    return numbers
+
+
+def _column(model: Floats, length: int, random: Generator, ones: bool) -> Floats:
+    seen = model[np.isfinite(model)]
+    seen = seen if seen.size else np.array([1.0, 5.0])
+    low, high = float(seen.min()), float(seen.max())
+    if ones and low == high == 1:
+        return np.ones(length)
+    if len(seen) > 3 and set(seen) == {0, 1}:
+        return random.permutation(np.arange(length) % 2).astype(float)
+    if max(abs(low), abs(high)) >= LARGE / 2:
+        low, high = (1.0 if low >= 0 else -20.0), 20.0
+    if is_whole(seen):
+        pool = np.arange(low, max(high, low + 2 * length) + 2)
+        values = random.choice(pool[pool != 0], length, replace=False)
+    else:
+        margin = 0.3 * (abs(low) or 1) if low == high else 0.0
+        values = random.uniform(low - margin, high + margin * (high > 1 or high < 0), length)
+    steps = np.diff(seen)
+    if len(seen) > 3 and low < high and ((steps >= 0).all() or (steps <= 0).all()):
+        return np.sort(values)[:: 1 if steps.sum() > 0 else -1]
+    return np.asarray(values, float)
+
+
+def _symmetric(model: Floats, size: int, random: Generator) -> Floats:
+    """Positive definite, unless the model's diagonal says that it holds distances."""
+    points = random.normal(size=(size, size + 3))
+    if not model.diagonal().any():
+        return np.asarray(np.linalg.norm(points[:, np.newaxis] - points, axis=2))
+    products = points @ points.T + np.eye(size)
+    if (model.diagonal() == 1).all():
+        products /= np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+    return np.asarray(np.round(products * 3) if is_whole(model) else (products + products.T) / 2)

@@ -1,0 +1,1 @@
+"""Generate inputs, and find the smallest on which two sides differ."""

@@ -1,0 +1,55 @@
+"""How the inputs of an exploration came out."""
+
+from dataclasses import dataclass
+
+from crossfoot.parity.causes.rounding import rounding
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Trial
+
+
+@dataclass
+class Exploration:
+    agreed: int = 0
+    both_raised: int = 0
+    # The gap was within rounding.
+    set_aside: int = 0
+    # Both gave only missing values, or none.
+    empty: int = 0
+    # An example of each kind of input that proved nothing.
+    raised_example: str = ""
+    set_aside_example: str = ""
+
+    @property
+    def inputs(self) -> int:
+        return self.agreed + self.both_raised + self.set_aside + self.empty
+
+    @property
+    def convincing(self) -> bool:
+        return 2 * self.agreed >= self.inputs > 0
+
+    def count(self, runner: Runner, trial: Trial) -> bool:
+        """False, and not counted, if the sides really differ."""
+        if trial.both_raised:
+            self.both_raised += 1
+            said = f"Python: {trial.python.message}; R: {trial.r.message}"
+            self.raised_example = self.raised_example or " ".join(said.split())[:400]
+        elif trial.agrees:
+            self.agreed += trial.has_values
+            self.empty += not trial.has_values
+        elif cause := rounding(runner, trial):
+            self.set_aside += 1
+            self.set_aside_example = self.set_aside_example or cause.sentence
+        else:
+            return False
+        return True
+
+    def __str__(self) -> str:
+        counts = {
+            "agree": self.agreed,
+            "raised on both sides": self.both_raised,
+            "set aside as rounding": self.set_aside,
+            "gave only missing values or none": self.empty,
+        }
+        return f"{self.inputs} inputs: " + ", ".join(
+            f"{n} {what}" for what, n in counts.items() if n
+        )

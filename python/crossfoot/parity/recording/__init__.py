@@ -1,0 +1,1 @@
+"""Store R's answers beside the tests, and give them back where there is no R."""

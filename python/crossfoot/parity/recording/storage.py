@@ -1,0 +1,95 @@
+"""The file that holds one test's recording. Its format is described in docs/recording.md."""
+
+import hashlib
+import json
+import os
+import re
+import uuid
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from crossfoot.core.errors import RecordingError
+from crossfoot.runtimes.to_r import Node
+
+FORMAT = 1
+FOLDER = "r-recordings"
+REFRESH = "To refresh it, run the test where R can run, with: pytest --r-record"
+
+
+@dataclass
+class Recording:
+    versions: dict[str, Any] = field(default_factory=dict)
+    # Each is {"function", "sources": {file: hash}}. Calls refer to them by position.
+    functions: list[dict[str, Any]] = field(default_factory=list)
+    # Each is {"function", "arguments": hash, "reply"}.
+    calls: list[dict[str, Any]] = field(default_factory=list)
+    # Each is {"space", "strategies", "hypothesis"}. Inputs refer to them by position.
+    explorations: list[dict[str, Any]] = field(default_factory=list)
+    # Each is {"exploration", "edges", "arguments"}.
+    inputs: list[dict[str, Any]] = field(default_factory=list)
+
+
+def recording_path(module: Path, owner: str) -> Path:
+    """Beside the test's file. Where a name had to be changed, a hash keeps it distinct."""
+    name = re.sub(r"[^a-z0-9_.-]+", "-", owner.lower()).strip("-")[:80]
+    if name != owner:
+        name += f"-{hashlib.sha256(owner.encode(errors='replace')).hexdigest()[:8]}"
+    return module.parent / FOLDER / module.stem / f"{name}.json"
+
+
+def load(path: Path) -> Recording:
+    try:
+        data = json.loads(path.read_text("utf-8-sig"))
+        version = data.pop("crossfoot_recording")
+        if version != FORMAT:
+            raise RecordingError(f"{path} has format {version}, which needs a newer crossfoot.")
+        return Recording(**data)
+    except FileNotFoundError:
+        raise RecordingError(
+            f"There is no recording of R for this test at {path}. {REFRESH}"
+        ) from None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise damaged(path, error) from None
+
+
+def damaged(path: Path, error: Exception) -> RecordingError:
+    return RecordingError(f"The recording {path} is damaged ({error!r}). {REFRESH}")
+
+
+def save(path: Path, recording: Recording) -> None:
+    """One entry a line, for diffs. The file is replaced whole or not at all."""
+    sections = [f'"crossfoot_recording": {FORMAT}']
+    for name, content in vars(recording).items():
+        if isinstance(content, list):
+            entries = ",".join(f"\n  {json.dumps(entry)}" for entry in content)
+            sections.append(f'"{name}": [{entries}\n]')
+        else:
+            sections.append(f'"{name}": {json.dumps(content)}')
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        unfinished.write_bytes(("{\n" + ",\n".join(sections) + "\n}\n").encode())
+        os.replace(unfinished, path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def source_hash(content: bytes) -> str:
+    """The same whichever line endings git checks the file out with."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def arguments_hash(node: Node) -> str:
+    """Of the arguments as R gets them. It leaves the node fit to be sent."""
+
+    def block_hash(block: Any) -> str:
+        block.chunks = list(block.chunks)
+        digest = hashlib.sha256()
+        for chunk in block.chunks:
+            digest.update(chunk)
+        return digest.hexdigest()
+
+    return hashlib.sha256(
+        json.dumps(node, default=block_hash, sort_keys=True).encode()
+    ).hexdigest()[:32]

@@ -1,0 +1,178 @@
+"""A call written out as source, to paste into Python and into R."""
+
+import datetime
+import hashlib
+import json
+import keyword
+import math
+import re
+import sys
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.values import is_na
+from crossfoot.parity.arrays import is_frame, numeric_arguments
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Call
+from crossfoot.runtimes.from_r import DTYPES
+from crossfoot.runtimes.settings import load_settings
+from crossfoot.runtimes.to_r import NA_INTEGER, Node, encode
+
+# R's console cuts a line at 4,096 bytes.
+_LONGEST_LINE = 4000
+_MOST_NUMBERS = 100_000
+
+
+def reproduction(runner: Runner, call: Call) -> list[str]:
+    if sum(array.size for array in numeric_arguments(call).values()) > _MOST_NUMBERS:
+        return ["The input is too large to write out. It is in the comparison's .arguments."]
+    python, r = _python_call(runner, call), _r_call(runner, call)
+    if max(len(python), len(r)) > _LONGEST_LINE:
+        folder = load_settings().cache / "reproductions"
+        stem = folder / hashlib.sha256(r.encode()).hexdigest()[:12]
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            stem.with_suffix(".py").write_text(python, "utf-8")
+            stem.with_suffix(".R").write_text(r, "utf-8")
+            python, r = f"exec(open({f'{stem}.py'!r}).read())", f"source({_r_text(f'{stem}.R')})"
+        except OSError:
+            pass
+    return ["To reproduce in Python:", f"  {python}", "To reproduce in R:", f"  {r}"]
+
+
+def _python_call(runner: Runner, call: Call) -> str:
+    function = runner.python_function
+    name, module = getattr(function, "__name__", ""), getattr(function, "__module__", None) or ""
+    arguments = ", ".join(
+        _python(value)
+        if isinstance(key, int)
+        else f"{key}={_python(value)}"
+        if key.isidentifier() and not keyword.iskeyword(key)
+        else f"**{{{key!r}: {_python(value)}}}"
+        for key, value in call.values.items()
+    )
+    needs = {
+        "np.": "import numpy as np",
+        "pd.": "import pandas as pd",
+        "datetime.": "import datetime",
+    }
+    imports = [line for prefix, line in needs.items() if prefix in arguments]
+    if module != "__main__" and getattr(sys.modules.get(module), name, None) is function:
+        imports.append(f"from {module} import {name}")
+    source = "; ".join([*imports, f"print({name if name.isidentifier() else 'f'}({arguments}))"])
+    return source if name.isidentifier() else f"{source}  # f is your function"
+
+
+def _python(value: Any) -> str:
+    if is_frame(value):
+        columns = ", ".join(f"{name!r}: {_python(column.array)}" for name, column in value.items())
+        return f"pd.DataFrame({{{columns}}}{_index(value)})"
+    if hasattr(value, "iloc"):
+        return f"pd.Series({_python(value.array)}{_index(value)})"
+    if hasattr(value, "categories"):
+        parts = _python(list(value)), _python(list(value.categories))
+        return f"pd.Categorical({parts[0]}, {parts[1]}, ordered={value.ordered})"
+    if hasattr(value, "to_numpy") and hasattr(value, "__len__"):
+        return _python(np.asarray(value))
+    if isinstance(value, np.ndarray):
+        cells = value.astype(str).tolist() if value.dtype.kind in "mM" else value.tolist()
+        dtype = (
+            ""
+            if value.dtype in (float, int, bool) and value.size
+            else f", dtype={value.dtype.str!r}"
+        )
+        return f"np.array({_python(cells)}{dtype})" + f".reshape({value.shape})" * (not value.size)
+    if isinstance(value, list | tuple):
+        items = ", ".join(map(_python, value))
+        return f"[{items}]" if isinstance(value, list) else f"({items},)" if value else "()"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key!r}: {_python(item)}' for key, item in value.items())}}}"
+    if isinstance(value, float | np.floating):
+        return (
+            repr(float(value))
+            if math.isfinite(value)
+            else f"{float(value)}".replace("inf", "np.inf").replace("nan", "np.nan")
+        )
+    if isinstance(value, datetime.date) and hasattr(value, "to_datetime64"):
+        return f"pd.Timestamp({str(value)!r})"
+    return repr(value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value)
+
+
+def _index(value: Any) -> str:
+    labels = list(value.index)
+    return "" if labels == list(range(len(labels))) else f", index={_python(labels)}"
+
+
+def _r_call(runner: Runner, call: Call) -> str:
+    function = runner.r_function
+    arguments = ", ".join(
+        f"{_r_name(key)} = " * isinstance(key, str) + _r(encode(value))
+        for key, value in call.values.items()
+    )
+    code = function.code.strip()
+    if function.file:
+        return f"source({_r_text(str(function.file))}); print({_r_name(code)}({arguments}))"
+    if "\n" in code or "#" in code or ";" in code.split("{")[0]:
+        code = f"eval(parse(text = {_r_text(code)}))"
+    return f"print({code if re.fullmatch(r'[A-Za-z0-9_.:]+', code) else f'({code})'}({arguments}))"
+
+
+def _r_name(name: object) -> str:
+    text = str(name)
+    plain = re.fullmatch(r"[A-Za-z][A-Za-z0-9_.]*", text) and text not in (
+        "if",
+        "in",
+        "for",
+        "next",
+        "function",
+        "repeat",
+    )
+    return (
+        text
+        if plain
+        else "`" + text.replace("\\", "\\\\").replace("`", "\\`").replace("\n", "\\n") + "`"
+    )
+
+
+def _r_text(text: str | None) -> str:
+    return "NA_character_" if text is None else json.dumps(text, ensure_ascii=False)
+
+
+def _r(node: Node | None) -> str:
+    if node is None:
+        return "NULL"
+    kind, data = node["type"], node["data"]
+    if kind == "list":
+        source = f"list({', '.join(map(_r, data))})"
+    else:
+        cells = list(map(_r_text, data)) if kind == "character" else _r_numbers(kind, data)
+        source = cells[0] if len(cells) == 1 else f"c({', '.join(cells)})" if cells else f"{kind}()"
+    if dim := node.get("dim"):
+        source = (
+            f"matrix({source}, {dim[0]}, {dim[1]})"
+            if len(dim) == 2
+            else f"array({source}, c{tuple(dim)})"
+        )
+    attributes = "".join(
+        f", {_r_name(name)} = {_r(item)}" for name, item in node.get("attributes", ())
+    )
+    return f"structure({source}{attributes})" if attributes else source
+
+
+def _r_numbers(kind: str, block: Any) -> list[str]:
+    values: Any = np.frombuffer(b"".join(map(bytes, block.chunks)), DTYPES[kind])
+    if kind == "double":
+        words = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
+        texts = (words.get(repr(x), repr(x).removesuffix(".0")) for x in values.tolist())
+        return [
+            "NA_real_" if absent else text
+            for absent, text in zip(is_na(values), texts, strict=True)
+        ]
+    spell: Any = {
+        "logical": lambda x: "NA" if x == NA_INTEGER else str(bool(x)).upper(),
+        "integer": lambda x: "NA_integer_" if x == NA_INTEGER else f"{x}L",
+        "complex": lambda x: "NA_complex_" if x != x else f"{x.real!r}{x.imag:+}i",
+        "raw": lambda x: f"as.raw({x})",
+    }[kind]
+    return [spell(x) for x in values.tolist()]
