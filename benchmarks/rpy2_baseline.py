@@ -21,6 +21,31 @@ def cost() -> tuple[Callable[[], object], int]:
     return lambda: function(X, y, theta), 2000
 
 
+def large_matrix() -> tuple[Callable[[], object], int]:
+    X = np.random.default_rng(0).normal(size=(1_000_000, 10))
+    return lambda: robjects.r["nrow"](X), 3
+
+
+def explore() -> tuple[Callable[[], object], int]:
+    from hypothesis import given, settings
+    from hypothesis import strategies as st
+    from hypothesis.extra.numpy import arrays
+
+    function = robjects.r("function(X, y, w) drop(crossprod(X, w * y))")
+
+    @settings(max_examples=200, deadline=None, database=None)
+    @given(st.data())
+    def test(data: st.DataObject) -> None:
+        p = data.draw(st.integers(2, 5))
+        n = data.draw(st.integers(p + 2, p + 19))
+        X = data.draw(arrays(float, (n, p), elements=st.floats(-10, 10)))
+        y = data.draw(arrays(float, n, elements=st.floats(-10, 10)))
+        w = data.draw(arrays(float, n, elements=st.floats(0, 10)))
+        np.testing.assert_allclose(X.T @ (w * y), function(X, y, w), rtol=1e-9, atol=1e-9)
+
+    return test, 1
+
+
 action, repeats = globals()[sys.argv[1]]()
 with (robjects.default_converter + numpy2ri.converter).context():
     for _ in sys.stdin:

@@ -69,6 +69,8 @@ def as_form(value: Any) -> Form:
         return _array(np.frombuffer(value, np.uint8))
     if isinstance(value, int | Fraction) and not -_LARGEST <= value <= _LARGEST:
         return Opaque("a number beyond the largest double")
+    if isinstance(value, float):
+        return _array(np.array([value]))
     if _is_scalar(value):
         return _array(np.array([value], dtype=object))
     if (pandas := sys.modules.get("pandas")) and (form := _from_pandas(value, pandas)):
@@ -97,6 +99,8 @@ def describe(form: Form) -> str:
 def show_cell(cell: Any) -> str:
     if cell is None:
         return "missing"
+    if isinstance(cell, np.floating) and np.isnan(cell):
+        return "NaN"
     if isinstance(cell, np.datetime64):
         return str(np.datetime_as_string(cell, unit="auto"))
     if isinstance(cell, np.longdouble):

@@ -119,7 +119,15 @@ class _Examination:
             (rank, way) for way, found in enumerate(styles) for rank in range(len(found))
         )
         usual = [styles[way][rank] for rank, way in ranked[:_MOST_CONVENTIONS]]
+        if self._script_has_no_matrices():
+            usual = [convention for convention in usual if convention.table.container != "matrix"]
         return scripted, [with_functions(convention, function, outline) for convention in usual]
+
+    def _script_has_no_matrices(self) -> bool:
+        """A script that calls it and never makes an np.matrix passes none, however it is run."""
+        text = "\n".join(line for source in self._context.sandbox.sources for line in source.lines)
+        called = re.search(rf"(?m)^[^\s#](?!ef ).*\b{re.escape(self._function.name)}\(", text)
+        return bool(called) and not re.search(r"matrix\b|\bmat\b", text)
 
     def _weigh(self, found: Search, usual: Sequence[Convention]) -> FunctionReport:
         """`usual` is given if the search was under the script's own convention."""

@@ -14,12 +14,13 @@ LOOKED_FOR = (
     "parameters. To name one yourself: --map cost=NAME."
 )
 
-# Tried in this order, on the name in lower case without its separators.
+# Tried in this order, on the name in lower case without its separators, and on each of its words.
 _NAMES: dict[Role, str] = {
     "normal-equation": r"norm.*e[qc]|e[qc]u.*norm|eqn?norm|closedform|normalengl|normalform",
-    "descent": r"descen|desce|decent|discesa|abstieg|^(batch|run|do|my)?b?gd(multi|\d)?$",
+    "descent": r"descen|desce|descid|decent|discesa|abstieg|^(batch|run|do|my)?b?gd(multi|\d)?$",
     "normalize": r"normali[sz]|standardi[sz]|feat.*(norm|scal)|scal.*feat|zscore|estandari",
-    "cost": r"cost|loss|^(compute|calc\w*|get)?j(theta|multi|func\w*)?$|custo|^cout|kosten",
+    "cost": r"cost|loss|^(compute|calc\w*|get)j(theta|multi)?$|^j(theta|multi|func\w*|\d)$"
+    r"|custo|^co[uû]t$|kost|koszt|biaya|maliyet",
 }
 _OTHER_WORK = (
     r"plot|draw|show|print|visual|graph|contour|surface|anim|^test|test$|^check|submit|sigmoid"
@@ -49,13 +50,31 @@ def cast(outline: Outline, mapping: Mapping[str, Role]) -> list[Casting]:
         name = re.sub(r"[^a-z0-9]", "", function.name.lower())
         if re.search(_OTHER_WORK, name) or _is_another_model(outline.reached(function)):
             continue
-        role = next((role for role, pattern in _NAMES.items() if re.search(pattern, name)), None)
+        role = "cost" if name == "j" else _role_named(function.name, name)
         if role is None:
             castings += [Casting(function, role, sure=False) for role in ROLES]
         else:
             doubtful = re.search(_MAYBE, name) or (role == "cost" and re.search("grad|diff", name))
             castings.append(Casting(function, role, sure=not doubtful))
     return castings
+
+
+def _role_named(name: str, joined: str) -> Role | None:
+    words = [joined, *re.split(r"[_.]|(?<=[a-z])(?=[A-Z])", name)]
+    for role, pattern in _NAMES.items():
+        if any(re.search(pattern, word.lower()) for word in words):
+            return role
+    return None
+
+
+def is_another_measure(function: Definition) -> bool:
+    """Whether its name says that it was not meant to be the exercise's cost or scaling."""
+    return bool(
+        re.search(
+            r"(?i)mse|sse|rss|mae|err|resid|squar|score|r2|eval|grad|deriv|cent|range",
+            function.name,
+        )
+    )
 
 
 def is_multivariable(function: Definition) -> bool:

@@ -12,7 +12,7 @@ from crossfoot.grading.attempts import Attempt, Subject, attempts
 from crossfoot.grading.conventions import Convention
 from crossfoot.grading.side_results import histories, records
 
-_MOST_EXPLAINED = 12
+_LIKELIEST, _MOST_EXPLAINED = 5, 12
 # Trying every two mistakes takes far longer for a descent.
 _MOST_EXPLAINED_BY_TWO = {"descent": 2, "cost": 4}
 
@@ -100,7 +100,9 @@ def explained(found: Search, allow_single: bool) -> tuple[Attempt, Explanation] 
                 value.astype(np.float32).tobytes(),
             )
             distinct.setdefault(key, attempt)
+    # After the likeliest conventions come those whose answers are nearest to the right one.
     ranked = list(distinct.values())
+    ranked[_LIKELIEST:] = sorted(ranked[_LIKELIEST:], key=_miss)
     by_two = _MOST_EXPLAINED_BY_TWO.get(ranked[0].subject.role, 2) if ranked else 0
     for together, most in ((1, _MOST_EXPLAINED), (2, by_two)):
         for attempt in ranked[:most]:
@@ -112,6 +114,18 @@ def explained(found: Search, allow_single: bool) -> tuple[Attempt, Explanation] 
                 ):
                     return attempt, explanation
     return None
+
+
+def _miss(attempt: Attempt) -> float:
+    probe = attempt.probes[0]
+    if not well_formed(attempt, probe):
+        return np.inf
+    exact = attempt.posed(probe).exact[attempt.reading.quantity]
+    return float(
+        np.nan_to_num(
+            np.abs(np.ravel(np.asarray(attempt.value(probe))) - exact.ravel()).max(), nan=np.inf
+        )
+    )
 
 
 def _is_our_doing(attempt: Attempt, explanation: Explanation, likeliest: Attempt) -> bool:
@@ -151,6 +165,11 @@ def explain_attempt(attempt: Attempt, probes: Sequence[Probe], together: int) ->
             return False
         return attempt.gives(probe, recipe)
 
+    def broke(probe: Probe) -> bool:
+        return not (
+            well_formed(attempt, probe) and np.isfinite(np.asarray(attempt.value(probe))).all()
+        )
+
     code = [line for function in subject.reached for line in function.code]
     language = subject.function.source.language
-    return explain(probes, reproduces, language, subject.constants, code, together)
+    return explain(probes, reproduces, language, subject.constants, code, together, broke=broke)

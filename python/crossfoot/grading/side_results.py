@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crossfoot.core.values import Floats
+from crossfoot.ex1.pitfalls.catalogue import PITFALLS
 from crossfoot.ex1.pitfalls.diagnosis import RIGHT, Explanation, explain, matches
 from crossfoot.ex1.pitfalls.probes import Probe
 from crossfoot.ex1.pitfalls.recipe import Recipe
@@ -129,5 +130,13 @@ def check_figures(attempt: Attempt, probes: Sequence[Probe]) -> Flaw | str:
             )
             if not any(matches(part[kept], figures) for figures in known):
                 name = "means" if index < 2 else "sds"
-                return Flaw(f"returned {name}", probe, part[kept], exact[name])
+                other = 1 - attempt.assumed.ddof
+                mixed = all(
+                    matches(each[kept], attempt.posed(p).features.std(axis=0, ddof=other))
+                    for p, (each,) in parts.items()
+                )
+                named = Explanation((PITFALLS["mixed-standard-deviations"],), RIGHT, len(parts))
+                return Flaw(
+                    f"returned {name}", probe, part[kept], exact[name], named if mixed else None
+                )
     return ""

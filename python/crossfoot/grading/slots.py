@@ -20,7 +20,10 @@ _MEANINGS = (
         r"(init\w*|start\w*)?(theta|th|t|w|b|beta|a)(1|one)(init\w*|in|start)?|slope",
         ("slopes", "theta"),
     ),
-    (r"(init\w*|start\w*)?b(in|init\w*|curr\w*|now|start)?|c", ("intercept", "theta", "y")),
+    (
+        r"(init\w*|start\w*)?b(in|init\w*|curr\w*|now|start)?|c",
+        ("intercept", "theta", "y", "slopes"),
+    ),
     (r"(init\w*|start\w*)?w(in|init\w*|curr\w*|now|start)?|weights?", ("theta", "slopes")),
     (r"(init\w*|start\w*)m|m(init\w*|curr\w*|now|start)", ("slopes",)),
     (r".*(thetas?|teta|θ|beta|coef|param|weight).*|th\d?|t", ("theta",)),
@@ -58,6 +61,7 @@ _ALLOWED: dict[Role, set[str]] = {
     "normal-equation": _SETTINGS | {"X", "y", "table"},
 }
 _USUAL_ORDER = ("X", "y", "theta", "alpha", "iterations", "rows")
+_ESSENTIAL = {"X", "y", "theta", "slopes", "alpha", "iterations"}
 _REPEATABLE = {"zero", "off", "function", "shown"}
 _MOST_BINDINGS = 24
 
@@ -83,44 +87,59 @@ def bindings(
     function: Definition, role: Role, outline: Outline, shown: Mapping[str, Shown]
 ) -> list[Binding]:
     """The ways to give the function a problem, the likeliest first."""
-    choices = [
-        options
-        for name in function.parameters
-        if (options := _options(function, name, role, shown))
-    ]
-    found = []
-    for parameters in islice(product(*choices), 5000):
-        given = [slot.meaning for slot in parameters if slot.meaning not in _REPEATABLE]
-        if len(given) == len(set(given)):
-            for outer in islice(product(*_outer(function, role, outline, parameters, shown)), 8):
-                binding = (*parameters, *outer)
-                if _complete({slot.meaning for slot in binding}, role):
-                    found.append(binding)
-    # A parameter that could be the number of steps, and is ignored, is that and not an excuse.
-    ignoring = [
-        b for b in found if any(s.meaning == "iterations" and s.name in function.unused for s in b)
-    ]
-    found = ignoring or found
-    found.sort(key=lambda binding: -len({slot.meaning for slot in binding} & set(_USUAL_ORDER[:5])))
+    # Where the names lead nowhere, one of them misleads, as M does for a matrix.
+    found = list(_bindings(function, role, outline, shown, trusting=True))
+    found = found or list(_bindings(function, role, outline, shown, trusting=False))
+    # A parameter that could be the rate or the number of steps, and is ignored, is just that.
+    for meaning in ("iterations", "alpha"):
+        ignoring = [
+            binding
+            for binding in found
+            if any(slot.meaning == meaning and slot.name in function.unused for slot in binding)
+        ]
+        if not any(_names_surely(binding, meaning, function) for binding in found):
+            found = ignoring or found
+    found.sort(key=lambda binding: -len({slot.meaning for slot in binding} & _ESSENTIAL))
     return found[:_MOST_BINDINGS]
 
 
-def _options(function: Definition, name: str, role: Role, shown: Mapping[str, Shown]) -> list[Slot]:
+def _names_surely(binding: Binding, meaning: str, function: Definition) -> bool:
+    return any(
+        slot.meaning == meaning and not (slot.guessed or slot.outer or slot.name in function.unused)
+        for slot in binding
+    )
+
+
+def _bindings(
+    function: Definition, role: Role, outline: Outline, shown: Mapping[str, Shown], trusting: bool
+) -> Iterator[Binding]:
+    choices = [_options(function, name, role, shown, trusting) for name in function.parameters]
+    for choice in islice(product(*choices), 20_000):
+        parameters = tuple(filter(None, choice))
+        given = [slot.meaning for slot in parameters if slot.meaning not in _REPEATABLE]
+        if len(given) == len(set(given)):
+            for outer in islice(product(*_outer(function, role, outline, parameters, shown)), 8):
+                if _complete({slot.meaning for slot in (*parameters, *outer)}, role):
+                    yield (*parameters, *outer)
+
+
+def _options(
+    function: Definition, name: str, role: Role, shown: Mapping[str, Shown], trusting: bool
+) -> list[Slot | None]:
+    """None leaves the parameter at its default."""
     known = meanings(name)
     fitting = _fitting([m for m in known or () if m in _ALLOWED[role]], shown.get(name), shown)
-    if fitting:
-        return [Slot(name, meaning) for meaning in fitting]
-    if name not in function.required:
-        return []
-    if name in function.unused:
-        return [Slot(name, "zero")]
+    if fitting and (trusting or len(name) > 1 or name.lower() in "xy"):
+        return [Slot(name, meaning, guessed=name in ("a", "b", "c")) for meaning in fitting]
+    guesses = _fitting([m for m in _USUAL_ORDER if m in _ALLOWED[role]], shown.get(name), shown)
+    if name not in function.required or name in function.unused:
+        settings = [m for m in guesses if m in ("alpha", "iterations") and known is None]
+        idle = Slot(name, "zero") if name in function.required else None
+        return [*(Slot(name, meaning, guessed=True) for meaning in settings), idle]
     if known == ("figures",):
         # It applies figures that were computed elsewhere, so it fills no role.
-        return [Slot(name, "figures")]
-    guesses = _fitting([m for m in _USUAL_ORDER if m in _ALLOWED[role]], shown.get(name), shown)
-    return [Slot(name, m, guessed=True) for m in guesses + ["shown"] * (name in shown)] or [
-        Slot(name, "figures")
-    ]
+        return []
+    return [Slot(name, meaning, guessed=True) for meaning in guesses + ["shown"] * (name in shown)]
 
 
 def _outer(
@@ -168,7 +187,7 @@ def _fitting(options: list[str], value: Shown | None, shown: Mapping[str, Shown]
 
 
 def _complete(given: set[str], role: Role) -> bool:
-    if "figures" in given or ("table" in given and given & {"X", "y"}):
+    if "table" in given and given & {"X", "y"}:
         return False
     if ("intercept" in given) != ("slopes" in given) or {"theta", "slopes"} <= given:
         return False

@@ -1,15 +1,15 @@
 """Check one solution: find its functions in each language, and examine each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from crossfoot.ex1.pitfalls.probes import Role
 from crossfoot.grading.collecting import collect
 from crossfoot.grading.documents import Unreadable
 from crossfoot.grading.examination import Context, examine
-from crossfoot.grading.outline import Outline
-from crossfoot.grading.roles import LOOKED_FOR, ROLES, Casting, cast
+from crossfoot.grading.outline import Definition, Outline
+from crossfoot.grading.roles import LOOKED_FOR, ROLES, Casting, cast, is_another_measure
 from crossfoot.grading.sandbox import Limits, Lost, Sandbox
 from crossfoot.grading.slots import bindings
 from crossfoot.grading.verdicts import FunctionReport, SolutionReport
@@ -72,7 +72,7 @@ def _check_language(sandbox: Sandbox, terms: Terms) -> list[FunctionReport]:
         if function.index in reports or (redefined and function.index not in shown):
             continue
         report = examine(function, casting.role, context)
-        if casting.sure or _fits_the_role(report):
+        if casting.sure or _fits_the_role(report, function):
             reports[function.index] = report
             if casting.role == "cost":
                 costs[function.index] = report
@@ -84,6 +84,20 @@ def _worth_examining(castings: list[Casting], outline: Outline) -> list[Casting]
         ways = bindings(casting.function, casting.role, outline, {})
         return any(casting.sure or sum(slot.guessed for slot in way) < 4 for way in ways)
 
+    def has_every_parameter(casting: Casting) -> bool:
+        """Whatever its name, what takes X, y, theta, a rate and a count of steps is a descent."""
+        meanings = {"X", "y", "theta", "alpha", "iterations"}
+        ways = bindings(casting.function, "descent", outline, {})
+        named = ({s.meaning for s in way if not (s.guessed or s.outer)} for way in ways)
+        drives = any(c.sure and c.role == "descent" for c in castings)
+        return not drives and any(meanings <= each for each in named)
+
+    castings = [
+        replace(c, sure=True)
+        if c.role == "descent" and not c.sure and has_every_parameter(c)
+        else c
+        for c in castings
+    ]
     named = [c for c in castings if c.sure and (c.mapped or c.function.error or callable_as(c))]
     filled = {casting.role for casting in named}
     # One that cannot be called beside one that can is its helper. Alone, it must be reported.
@@ -97,15 +111,10 @@ def _worth_examining(castings: list[Casting], outline: Outline) -> list[Casting]
     return named + stranded + [c for c in unsure if c.function.computes and callable_as(c)]
 
 
-def _fits_the_role(report: FunctionReport) -> bool:
+def _fits_the_role(report: FunctionReport, function: Definition) -> bool:
     """A function of another name may be meant for something else, such as a mean squared error."""
     if report.verdict == "wrong":
-        other_work = {
-            "missing-half",
-            "missing-square",
-            "cost-not-summed",
-            "wrong-m",
-            "wrong-spread",
-        }
-        return bool(report.pitfalls) and not other_work & set(report.pitfall_names)
+        return bool(report.pitfalls) and (
+            report.role == "descent" or not is_another_measure(function)
+        )
     return report.verdict == "correct" or report.only_outdated

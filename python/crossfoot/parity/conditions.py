@@ -82,9 +82,14 @@ def _half_places(numbers: Floats) -> np.ndarray:
 
 def _add_halves(numbers: Floats, random: Generator, model: Floats | None) -> Floats:
     seen = [0, 1, 1, 2, 2, 3] if model is None else [p for p in _half_places(model).flat if p >= 0]
-    decimals = random.choice(seen, numbers.shape)
-    # One correctly rounded division gives the double that the decimal would be read as.
-    return np.asarray((np.floor(numbers * 10.0**decimals) * 10 + 5) / 10.0 ** (decimals + 1))
+    # Ties would be another condition.
+    for _ in range(20):
+        decimals = random.choice(seen, numbers.shape)
+        # One correctly rounded division gives the double that the decimal would be read as.
+        halves = np.asarray((np.floor(numbers * 10.0**decimals) * 10 + 5) / 10.0 ** (decimals + 1))
+        if not _repeats(halves).any():
+            return halves
+    return np.where(_repeats(halves), numbers, halves)
 
 
 def _is_large(numbers: Floats) -> np.ndarray:

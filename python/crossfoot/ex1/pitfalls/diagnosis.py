@@ -51,10 +51,12 @@ def explain(
     source: Sequence[str] = (),
     together: int = 2,
     role: Role | None = None,
+    broke: Callable[[Probe], bool] = lambda probe: False,
 ) -> Explanation | None:
     """The fewest pitfalls that reproduce a wrong function's output on every input it copes with.
 
     At most `together` are combined. They are those of the probes' role, unless `role` is given.
+    `broke` says whether it raised for a probe, or gave no whole set of finite numbers.
     """
     role = role or tried[0].role
     candidates = [p for p in PITFALLS.values() if role in p.roles and language in p.languages]
@@ -62,7 +64,7 @@ def explain(
     candidates.sort(key=lambda pitfall: not pitfall.is_hinted(source))
     for pitfalls, dials in _combinations(candidates, constants, together):
         recipe = replace(RIGHT, **dials)
-        if inputs := _reproduced(tried, matcher, recipe):
+        if inputs := _reproduced(tried, matcher, recipe, broke):
             return Explanation(pitfalls, recipe, inputs)
     return None
 
@@ -84,7 +86,9 @@ def _combinations(
             yield (first, second), one | other
 
 
-def _reproduced(tried: Sequence[Probe], matcher: Matcher, recipe: Recipe) -> int:
+def _reproduced(
+    tried: Sequence[Probe], matcher: Matcher, recipe: Recipe, broke: Callable[[Probe], bool]
+) -> int:
     """On how many inputs the recipe reproduces the suspect, or 0 if it fails to anywhere."""
     tried = [probe for probe in tried if recipe.applies(probe)]
     coped = [probe for probe in tried if recipe.copes(probe)]
@@ -94,10 +98,12 @@ def _reproduced(tried: Sequence[Probe], matcher: Matcher, recipe: Recipe) -> int
             return 0
     except ValueError:
         return 0
-    lucky = [probe for probe in beyond if matcher(probe, RIGHT)]
-    broken = len(beyond) - len(lucky)
-    # Only inverted noise may land on the right answer now and then.
-    if not all(probe.collinear for probe in lucky) or (beyond and broken < _FEWEST_INPUTS):
+    # Wrong numbers that no recipe predicts prove nothing, except where noise was inverted. That
+    # may even land on the right answer now and then.
+    if not all(probe.collinear or broke(probe) for probe in beyond):
+        return 0
+    broken = sum(not matcher(probe, RIGHT) for probe in beyond)
+    if beyond and broken < _FEWEST_INPUTS:
         return 0
     return len(coped) + broken
 
@@ -145,7 +151,12 @@ def diagnose(
     failing = [probe for probe in tried if not gave(probe, probe.exact)]
     if not failing:
         return None
-    found = explain(tried, lambda probe, recipe: gave(probe, recipe.output(probe)), language)
+    found = explain(
+        tried,
+        lambda probe, recipe: gave(probe, recipe.output(probe)),
+        language,
+        broke=lambda probe: outputs[probe] is None,
+    )
     return Diagnosis(language, role, failing[0], found)
 
 

@@ -22,19 +22,23 @@ _SQUARES = r"\*\*\s*2|\^\s*2|square|power"
 
 def _hard_coded_rows(constants: Sequence[float]) -> Iterator[Dials]:
     for count in (97, 47):
-        yield {"m": lambda X, count=count: count}
-        yield {"copes": lambda probe, count=count: len(probe.y) == count}
+        divisor: Dials = {"m": lambda X, count=count: count}
         # A loop to 97 fails on a shorter table, and leaves out the end of a longer one.
-        yield {"copes": lambda probe, count=count: len(probe.y) >= count, "rows": slice(count)}
+        loop = {"copes": lambda probe, count=count: len(probe.y) >= count, "rows": slice(count)}
+        yield from (divisor, loop, loop | divisor)
+        yield {"copes": lambda probe, count=count: len(probe.y) == count}
 
 
 def _hard_coded_features(constants: Sequence[float]) -> Iterator[Dials]:
     for count in (1, 2):
-        yield {"columns": count + 1}
+        enough = {"copes": lambda probe, count=count: probe.features.shape[1] >= count}
+        left_out = {"residuals": lambda X, y, theta, n=count + 1: X[:, :n] @ theta[:n] - y}
+        for dials in ({"columns": count + 1}, {"columns": count + 1} | left_out, left_out):
+            yield from (dials, dials | enough)
         yield {"copes": lambda probe, count=count: probe.features.shape[1] == count}
         yield {"copes": lambda probe, count=count: probe.features.shape[1] <= count}
     yield {"normalized": slice(2)}
-    yield {"normalized": slice(2), "copes": lambda probe: probe.features.shape[1] >= 2}
+    yield {"normalized": slice(2)} | enough
 
 
 def _every_pair(X: Floats, y: Floats, theta: Floats) -> Floats:
@@ -240,6 +244,7 @@ PITFALLS = (
         [
             {"residuals": lambda X, y, theta: X * theta - y[:, np.newaxis]},
             {"residuals": _recycled_product},
+            {"residuals": lambda X, y, theta: _recycled_product(X, 0 * y, theta).sum(axis=1) - y},
         ],
         r"[Xx]\s*\*\s*\w|\w\s*\*\s*[Xx]\b",
     ),

@@ -32,6 +32,10 @@ def _recycled(figures: Floats, features: Floats) -> Floats:
     return np.resize(figures, features.shape[::-1]).T
 
 
+def _sd_once_recycled(features: Floats, ddof: int) -> Floats:
+    return np.asarray((features - _recycled(features.mean(axis=0), features)).std(0, ddof=ddof))
+
+
 def _with_the_other_sd(queries: Floats, features: Floats, ddof: int) -> Floats:
     return np.asarray((queries - features.mean(axis=0)) / features.std(axis=0, ddof=1 - ddof))
 
@@ -47,7 +51,7 @@ def _column_range(features: Floats, ddof: int) -> Floats:
 PITFALLS = (
     Pitfall(
         "mixed-standard-deviations",
-        ("prediction",),
+        ("normalize", "prediction"),
         "The model is trained with one standard deviation, and the query scaled with the other.",
         """np.std divides by m. R's scale() and sd(), and the course's printed figures, divide by
         m - 1. Either convention is right and both converge to the same price, but a query must be
@@ -123,11 +127,8 @@ PITFALLS = (
             {"centre_over": _recycled, "spread_over": _recycled},
             {"centre_over": _recycled},
             {"spread_over": _recycled},
-            {
-                "centre_over": _recycled,
-                "spread_over": _recycled,
-                "spread": lambda X, ddof: (X - _recycled(X.mean(0), X)).std(0, ddof=ddof),
-            },
+            {"centre_over": _recycled, "spread": _sd_once_recycled},
+            {"centre_over": _recycled, "spread": _sd_once_recycled, "spread_over": _recycled},
         ],
         r"\w\s*-\s*[A-Za-z] | /",
         languages=("r",),

@@ -97,6 +97,7 @@ outline <- function(fn, names) {
   used <- unique(all.names(body(fn$value)))
   settings <- Filter(function(s) is_setting(s) && any(assigned_by(s) %in% used), file$script)
   no_default <- vapply(formals(fn$value)[parameters], function(p) identical(deparse(p), ""), TRUE)
+  defaults <- as.call(c(quote(list), formals(fn$value)))
   called <- setdiff(intersect(used, names), fn$name)
   list(
     name = fn$name, source = fn$source - 1, first = fn$lines[1], last = fn$lines[2], error = "",
@@ -106,7 +107,7 @@ outline <- function(fn, names) {
     reads = fn$reads,
     calls = vapply(called, resolve, 0, file, USE.NAMES = FALSE) - 1,
     mentions = used,
-    constants = as.double(unlist(lapply(c(list(body(fn$value)), settings), constants_in))),
+    constants = as.double(unlist(lapply(c(list(body(fn$value), defaults), settings), constants_in))),
     computes = computes(body(fn$value))
   )
 }

@@ -137,6 +137,7 @@ def install() -> None:
     for module, names in ((np, ("loadtxt", "genfromtxt")), (pd, ("read_csv", "read_table"))):
         for name in names:
             setattr(module, name, _reading(getattr(module, name)))
+    sys.argv = ["script.py", "ex1data1.txt"]
     modules: Any = sys.modules
     modules["time"].sleep = modules["os"].chdir = lambda _: None
     for kind in (pd.DataFrame, pd.Series):

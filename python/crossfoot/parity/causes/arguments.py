@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def _changes(call: Call) -> Iterator[tuple[str, Callable[[Call], Call]]]:
     for keys in [[key] for key in matrices] + [matrices] * (len(matrices) > 1):
         yield (
             f"{' and '.join(map(argument_name, keys))} transposed",
-            partial(_apply, lambda matrix: matrix.T, keys),
+            partial(_apply, np.transpose, keys),
         )
     for key, array in arrays.items():
         yield f"{argument_name(key)} inverted (1 / x)", partial(_apply, _reciprocal, [key])
@@ -56,7 +57,7 @@ def _swap(first: Key, second: Key, call: Call) -> Call:
     return call.having({first: call.values[second], second: call.values[first]})
 
 
-def _apply(function: Callable[[Floats], Floats], keys: list[Key], call: Call) -> Call:
+def _apply(function: Callable[..., Any], keys: list[Key], call: Call) -> Call:
     return changed(call, lambda key, numbers: function(numbers) if key in keys else None)
 
 

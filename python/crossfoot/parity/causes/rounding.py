@@ -9,9 +9,9 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.random import Generator
 
 from crossfoot.core.differences import Leaf
+from crossfoot.core.errors import RecordingError
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import changed, is_whole, numeric_arguments
 from crossfoot.parity.causes.cause import Cause
@@ -29,24 +29,23 @@ def rounding(runner: Runner, trial: Trial) -> Cause | None:
     leaves = trial.findings.failing
     if trial.findings.mismatches or not all(leaf.numeric and leaf.same_shape for leaf in leaves):
         return None
-    random = np.random.default_rng(0)
     arrays = numeric_arguments(trial.call)
     # Counts, seeds and 0/1 labels may have to stay whole.
     movable = {key for key, array in arrays.items() if array.ndim or not is_whole(array)}
     for keys in dict.fromkeys(
         [frozenset(movable), frozenset(k for k in movable if not is_whole(arrays[k]))]
     ):
-        here = keys and _movement(runner, trial, leaves, keys, random)
+        here = keys and _movement(runner, trial, leaves, keys)
         if not here:
             continue
-        nearby = runner.trial(_moved(trial.call, keys, _NEARBY, random))
-        if _movement(runner, nearby, leaves, keys, random):
+        nearby = _moved(runner, trial, keys, _NEARBY, seed=0)
+        if _movement(runner, nearby, leaves, keys):
             return Cause("rounding", _sentence(leaves, here))
     return None
 
 
-def _moved(call: Call, keys: frozenset[Key], places: int, random: Generator) -> Call:
-    arrays = numeric_arguments(call)
+def _moved(runner: Runner, base: Trial, keys: frozenset[Key], places: int, seed: int) -> Trial:
+    arrays, random = numeric_arguments(base.call), np.random.default_rng(seed)
     sizes = np.unique(np.concatenate([np.abs(arrays[key]).ravel() for key in keys]))
     steps = random.integers((places + 1) // 2, places + 1, len(sizes)) * random.choice(
         [-1, 1], len(sizes)
@@ -59,11 +58,16 @@ def _moved(call: Call, keys: frozenset[Key], places: int, random: Generator) -> 
             shift = steps[np.searchsorted(sizes, np.abs(numbers))] * np.spacing(numbers)
             return np.where(np.isfinite(numbers) & (numbers != 0), numbers + shift, numbers)
 
-    return changed(call, move)
+    call = changed(base.call, move)
+    try:
+        return runner.trial(call)
+    except RecordingError:
+        # In a replay, R has only the moves that were recorded. Python's own can still be seen.
+        return Trial(call, runner.python(call), base.r, base.rules)
 
 
 def _movement(
-    runner: Runner, base: Trial, leaves: list[Leaf], keys: frozenset[Key], random: Generator
+    runner: Runner, base: Trial, leaves: list[Leaf], keys: frozenset[Key]
 ) -> list[Floats] | None:
     """How far each leaf's cells move around `base`, or None if that does not cover their gaps."""
     starts = _same_leaves(base, leaves)
@@ -71,7 +75,7 @@ def _movement(
         return None
     movements = [np.zeros(leaf.r.shape) for leaf in leaves]
     for count in range(1, _MOST_MOVES + 1):
-        ends = _same_leaves(runner.trial(_moved(base.call, keys, _LAST_PLACES, random)), leaves)
+        ends = _same_leaves(_moved(runner, base, keys, _LAST_PLACES, seed=count), leaves)
         for movement, start, end in zip(movements, starts, ends or starts, strict=True):
             for before, after in ((start.python, end.python), (start.r, end.r)):
                 np.maximum(movement, _distance(before, after), out=movement)

@@ -1,7 +1,7 @@
 """Generators of arguments, whose named sizes are shared and whose edge cases have names."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from crossfoot.core.values import Floats
+from crossfoot.parity.arrays import numbers_of
 from crossfoot.parity.conditions import CONDITIONS, condition_number
 
 Size = str | int
@@ -38,9 +39,20 @@ class Argument:
     description: str
     dimensions: tuple[Size, ...]
     edges: frozenset[str]
+    switched_off: frozenset[str]
     make: Callable[[Request], Any] = field(repr=False)
     # An ordinary one has more rows than this: a frame's columns, or two for each level.
     width: int = 0
+
+    def draw(self, request: Request, without: Collection[str] = ()) -> Any:
+        """One edge case can bring another, as two zeros are a tie. None that is off gets in."""
+        banned = [CONDITIONS[name] for name in {*self.switched_off, *without} & CONDITIONS.keys()]
+        for edges in [request.edges] * 10 + [()]:
+            value = self.make(replace(request, edges=edges))
+            numbers = numbers_of(value) if banned else None
+            if numbers is None or not any(condition.present(numbers) for condition in banned):
+                break
+        return value
 
     def __repr__(self) -> str:
         return self.description
@@ -65,13 +77,13 @@ def _argument(
         *filter(None, [settings]),
         *(f"{name}=False" for name in sorted(usual - edges)),
     ]
-    return Argument(f"{kind}({', '.join(words)})", dimensions, edges, make)
+    return Argument(f"{kind}({', '.join(words)})", dimensions, edges, usual - edges, make)
 
 
 def _ordinary(shape: tuple[int, ...], request: Request, positive: bool) -> Floats:
     """No two alike, none zero, and well conditioned."""
     random, count = request.random, int(np.prod(shape))
-    numbers: Floats
+    numbers: Any
     for _ in range(20):
         if request.simple:
             numbers = (random.permutation(count + 1)[:count] + 1.0).reshape(shape)
@@ -80,7 +92,7 @@ def _ordinary(shape: tuple[int, ...], request: Request, positive: bool) -> Float
         numbers = np.abs(numbers) if positive else numbers
         if condition_number(numbers) < 300:
             break
-    return numbers
+    return np.asarray(numbers)
 
 
 def _with_edges(numbers: Floats, request: Request) -> Floats:
@@ -227,7 +239,7 @@ def data_frame(rows: Size = "n", /, **columns: Any) -> Argument:
         (count,), made = request.shape([rows]), {}
         for hit, (name, column) in zip(_hit(columns, request), columns.items(), strict=True):
             edges = [edge for edge in request.edges if edge in column.edges and hit]
-            made[name] = column.make(
+            made[name] = column.draw(
                 replace(request, sizes={column.dimensions[0]: count}, edges=edges)
             )
         frame = pd.DataFrame(made)

@@ -79,7 +79,7 @@ class Space:
                 hit = {edge: self._hit(edge, random) for edge in chosen}
                 for key, argument in self.generators.items():
                     own = [edge for edge in chosen if key in hit[edge]]
-                    values[key] = argument.make(Request(sizes, random, own, simple))
+                    values[key] = argument.draw(Request(sizes, random, own, simple), self.without)
             for key in self.varying:
                 if key not in values:
                     values[key] = draw(self.arguments.values[key])

@@ -1,0 +1,182 @@
+import datetime
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from crossfoot.parity.recording import text
+from crossfoot.runtimes.settings import DEFAULT_R, load_settings
+
+TESTS = """
+import numpy as np, pytest
+from hypothesis import strategies as st
+from crossfoot import Pair, RWarning, data_frame, vector
+
+AT_IMPORT = Pair(abs, "function() c(a = NA, b = NaN, c = 0.1 + 0.2)").r()
+
+@pytest.fixture(scope="module")
+def shared():
+    return Pair(abs, "function() iris").r()
+
+@pytest.mark.parametrize("x", [1, "a/b"])
+def test_one(shared, x):
+    assert (AT_IMPORT["c"], shared.Species[0]) == (0.1 + 0.2, "setosa")
+    with pytest.warns(RWarning):
+        assert Pair(abs, "function(x) { warning('w'); x }").r(x) == x
+
+def test_explore():
+    pair = Pair(lambda x, k: x * k * 2, "reference.R::scaled")
+    assert pair.explore(vector("n"), k=st.integers(1, 9), max_examples=30).inputs == 30
+
+def test_frames():
+    Pair(lambda d: d.g.cat.codes.eq(0).sum(), "function(d) sum(d$g %in% 'a')").explore(data_frame(), max_examples=20)
+"""
+
+
+@pytest.fixture
+def project(pytester):
+    pytester.makepyfile(test_port=TESTS)
+    (pytester.path / "reference.R").write_text(
+        "source('two.R')\nscaled <- function(x, k) x * k * two\n"
+    )
+    (pytester.path / "two.R").write_text("two <- 2\n")
+    return pytester
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(monkeypatch):
+    """pytester moves HOME, and R would be installed again."""
+    monkeypatch.setenv("CROSSFOOT_CACHE", str(load_settings().cache))
+
+
+@pytest.fixture
+def replay(pytester, monkeypatch):
+    def run(*arguments):
+        with monkeypatch.context() as patch:
+            patch.setenv("CROSSFOOT_CACHE", str(pytester.path / "cache"))
+            patch.setenv("CROSSFOOT_R", "0.0")
+            result = pytester.runpytest_subprocess("--r-replay", *arguments)
+        assert not (pytester.path / "cache").exists()
+        return result
+
+    return run
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def recordings(project):
+    return {path.name: path.read_text() for path in project.path.glob("r-recordings/*/*")}
+
+
+def test_record_then_replay_and_all_that_makes_it_stale(project, replay):
+    project.runpytest_subprocess().assert_outcomes(passed=4)
+    assert not recordings(project)
+    project.runpytest_subprocess("--r-record", "-n", "2").assert_outcomes(passed=4)
+    first = recordings(project)
+    assert str(project.path) not in "".join(first.values())
+    project.runpytest_subprocess("--r-record").assert_outcomes(passed=4)
+    assert recordings(project) == first
+    replay().assert_outcomes(passed=4)
+    replay("-k", "test_one and b").assert_outcomes(passed=1)
+
+    recording = project.path / "r-recordings" / "test_port" / "test_explore.json"
+    for path, old, new, told in [
+        (project.path / "two.R", "2", "3", "*stale: two.R has changed*--r-record*"),
+        (
+            project.path / "test_port.py",
+            'vector("n")',
+            'vector("n", ties=False)',
+            "*stale: it explored other*",
+        ),
+        (project.path / "test_port.py", "(1, 9)", "(1, 99)", "*stale: it explored other*"),
+        (project.path / "test_port.py", "x * k * 2", "x * k * 3", "*differ on * recorded inputs*"),
+        (recording, '"crossfoot_recording": 1', '"crossfoot_recording": 99', "*newer crossfoot*"),
+        (recording, '"double"', '"pickle"', "*damaged*--r-record*"),
+    ]:
+        before = path.read_text()
+        edit(path, old, new)
+        result = replay("-k", "test_explore")
+        result.assert_outcomes(failed=1)
+        result.stdout.fnmatch_lines([told])
+        path.write_text(before)
+
+
+def test_a_missing_recording_fails_even_where_failure_is_expected(pytester, replay):
+    pytester.makepyfile("""
+        import pytest, crossfoot
+        def test_plain(): crossfoot.Pair(abs, "abs").check(1)
+        @pytest.mark.xfail
+        def test_expected(): crossfoot.Pair(abs, "abs").check(1)
+    """)
+    result = replay()
+    result.assert_outcomes(failed=2)
+    result.stdout.fnmatch_lines(["*no recording*pytest --r-record*"])
+
+
+def test_a_recording_of_format_1_still_opens(pytester, replay):
+    shutil.copytree(Path(__file__).parent / "format_1", pytester.path, dirs_exist_ok=True)
+    replay("recorded.py").assert_outcomes(passed=2)
+
+
+def test_the_plugin_costs_nothing_until_it_is_used(pytester):
+    pytester.makepyfile("""
+        import sys
+        def test_light():
+            assert "crossfoot.plugin" in sys.modules
+            assert not {"numpy", "pandas", "rattler", "crossfoot.parity"} & set(sys.modules)
+    """)
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+def test_the_project_file_installs_r_packages(pytester, monkeypatch):
+    monkeypatch.delenv("CROSSFOOT_R", raising=False)
+    pytester.makepyprojecttoml(f'[tool.crossfoot]\nr = "{DEFAULT_R}"\npackages = ["R6", "stats"]')
+    pytester.makepyfile("""
+        import crossfoot
+        def test_package(): crossfoot.Pair(lambda x: False, "R6::is.R6").check(1)
+    """)
+    pytester.runpytest_subprocess("--r-record").assert_outcomes(passed=1)
+    (recording,) = recordings(pytester).values()
+    assert "R6" in json.loads(recording)["versions"]["packages"]
+
+
+def through_text(value):
+    return text.text_to_python(json.loads(json.dumps(text.python_to_text(value), allow_nan=False)))
+
+
+@given(arrays(np.uint64, array_shapes(min_side=0)))
+def test_doubles_are_stored_bit_for_bit(bits):
+    assert through_text(bits.view(float)).tobytes() == bits.tobytes()
+
+
+def test_inputs_keep_their_python_types():
+    plain = [
+        1,
+        1.0,
+        -0.0,
+        True,
+        None,
+        "a",
+        (2,),
+        {"k": 1j},
+        datetime.date(2024, 2, 29),
+        np.int32(3),
+    ]
+    assert repr(through_text(plain)) == repr(plain)
+    frame = pd.DataFrame(
+        {
+            "n": pd.array([1, None]),
+            "s": ["a", None],
+            "g": pd.Categorical(["u", None], ordered=True),
+        },
+        index=["p", "q"],
+    ).assign(t=pd.to_datetime(["2024-01-02", None]))
+    pd.testing.assert_frame_equal(through_text(frame), frame)
