@@ -36,14 +36,14 @@ RIGHT = {
     "population sd": ("def normalize(X): return (X - X.mean(0)) / X.std(0)", "population"),
     "frame by column": ("import pandas\ndef normalize(X): return (X - X.mean()) / X.std()", "sample"),
     "with its ones": ("def scale_features(X):\n  X[:, 1:] = (X - X.mean(0))[:, 1:] / X.std(0)[1:]\n" + DATA + "scale_features(X)", "in place"),
-    "stops early": ("""
-        def gd(X, y, theta, alpha, iterations):
-            for _ in range(iterations):
+    "until converged": ("""
+        def gd(X, y, theta, alpha):
+            while True:
                 step = alpha * X.T @ (X @ theta - y) / len(y)
                 theta = theta - step
                 if np.abs(step).max() < 1e-3: break
             return theta
-        """, "stops early"),
+        """, "until it has converged"),
     "own settings": ("""
         def descent(X, y):
             theta = np.zeros(X.shape[1])
@@ -60,6 +60,7 @@ RIGHT = {
                 w_in, b_in = w_in - alpha * dw, b_in - alpha * db
             return w_in, b_in
         """, "without ones"),
+    "labelled theta": ("import pandas as pd\ndef cost(w, df, y): return df.mul(w).sum(axis=1).sub(y).pow(2).mean() / 2" + DATA + "cost(pd.Series(0.0, ['a', 'b']), pd.DataFrame(X, columns=['a', 'b']), pd.Series(y))", "As the script"),
     "a class": ("""
         class Model:
             def __init__(self, rate, epochs): self.rate, self.epochs = rate, epochs
@@ -80,6 +81,7 @@ WRONG = {
     "a script without np.matrix": (MATRIX_COST + "print(cost(load(), y, theta))", ["elementwise-product"]),
     "right for one feature by chance": ("def normalize(X): return (X - X.mean(0)) / X.std(0) / X.shape[1]", []),
     "other sd returned": ("def normalize(X): return (X - X.mean(0)) / X.std(0), X.mean(0), X.std(0, ddof=1)", ["mixed-standard-deviations"]),
+    "stops too soon": (IN_PLACE + "        if np.abs(X.T @ (X @ theta - y)).max() < 20 and len(y) == 97 and _ > 99: break", []),
     "whole matrix": ("def normalize(X): return (X - X.mean()) / X.std()", ["normalize-whole-matrix"]),
     "twice 32.07 by chance": ("def cost(X, y, theta): return np.sum((theta[0] * X - y.reshape(-1, 1)) ** 2) / (2 * len(y))", []),
     "another function per size": (FLAT_COST.replace("(2 * len(y))", "(2 * len(y) + (len(y) > 100))"), []),
@@ -180,12 +182,28 @@ def test_what_cannot_be_judged_says_why(check, files, verdict, told):
     assert told in " ".join(function.evidence)
 
 
+def test_a_global_read_in_place_of_a_parameter_is_not_papered_over(check):
+    source = "y <- 1:97\ncost <- function(X, target, theta) sum((X %*% theta - y)^2) / 2 / length(target)"
+    assert not check(ex1_R=source).passes
+
+
+def test_a_function_that_the_script_hands_to_the_descent_still_works(check):
+    descent = (
+        IN_PLACE.replace("alpha, n", "cost_function, alpha, n")
+        + "        cost_function(X, y, theta)"
+    )
+    assert check(
+        ex1_py=FLAT_COST + descent + DATA + "gradient_descent(X, y, np.zeros(2), cost, 0.01, 9)"
+    ).passes
+
+
 def test_other_functions_are_left_alone(check):
     others = """
         def sigmoid(z): return 1 / (1 + np.exp(-z))
         def costFunction(theta, X, y): return -np.mean(y * np.log(sigmoid(X @ theta)))
         def gradient(X, y, theta): return X.T @ (X @ theta - y) / len(y)
         def mse(X, y, theta): return np.mean((X @ theta - y) ** 2)
+        def h(t, X): return X @ t
         def plotCost(X, y, theta): pass
     """
     report = check(ex1_py=others)

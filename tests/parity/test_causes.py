@@ -45,6 +45,8 @@ def test_porting_case(case):
         (np.var, "var", [V], "factor", "divided by n/(n-1)"),
         (np.mean, "sum", [list(V)], "factor", "divided by n,"),
         (lambda x: [x.mean(), x.std()], "function(x) c(mean(x), sd(x))", [V], "factor", "sqrt"),
+        (lambda x: x.std() ** 3, "function(x) sd(x)^3", [V], "factor", "^1.5"),
+        (np.sum, "sum", [np.array([1e13, 0.1234, 0.5678, -1e13])], "rounding", "last-place"),
         (np.log10, "log", [2.5], "factor", "log(10)"),
         (np.argsort, "order", [V], "offset", "minus 1"),
         (np.ravel, "as.vector", [X], "layout", "reordered"),

@@ -19,6 +19,7 @@ from crossfoot.grading.readings import Reading, readings
 from crossfoot.grading.sandbox import Lost, Sandbox
 
 _MOST_LOSSES = 2
+_SKIPPABLE = 0.01
 _UNTIL_CONVERGED = 50_000
 
 
@@ -142,7 +143,10 @@ class Attempt:
         path, costs = _closed_form(posed)
         step = int(np.argmin(np.abs(path - value.ravel()).max(axis=1)))
         settled = step > 1 and costs[step - 1] - costs[step] < 2e-3 * max(1, costs[step])
-        by_choice = self.assumed.iterations == _UNTIL_CONVERGED or step < posed.iterations - 1
+        # Given a number of steps, it may only skip those that would change next to nothing.
+        skipped = np.abs(path[-1] - path[step]).max() / np.abs(path[-1]).max()
+        by_choice = step < posed.iterations - 1 and skipped < _SKIPPABLE
+        by_choice |= self.assumed.iterations == _UNTIL_CONVERGED
         return bool(settled and by_choice and matches(value, path[step]))
 
     def _accepted(self, posed: Probe, recipe: Recipe) -> Iterator[Floats]:
@@ -159,7 +163,9 @@ class Attempt:
             expected = np.asarray(recipe.output(posed)[quantity])
         yield expected
         if self.subject.mentions("round("):
-            yield from (expected.round(int(n)) for n in self.subject.constants if 2 <= n <= 9)
+            # A cost is only looked at, but the other results are computed with.
+            least = 2 if quantity == "cost" else 4
+            yield from (expected.round(int(n)) for n in self.subject.constants if least <= n <= 9)
 
 
 def accepted_histories(posed: Probe, steps: Recipe, cost: Recipe) -> list[Floats]:

@@ -24,7 +24,7 @@ from crossfoot.grading.roles import is_multivariable
 from crossfoot.grading.sandbox import Sandbox
 from crossfoot.grading.search import Search, explained, search, single_feature, well_formed
 from crossfoot.grading.side_results import Flaw, check_figures, check_history
-from crossfoot.grading.slots import bindings
+from crossfoot.grading.slots import bindings, meanings
 from crossfoot.grading.verdicts import FunctionReport, Place, Verdict
 
 # The course's own descent, and a shorter one for a function that loops over every row.
@@ -175,6 +175,7 @@ class _Examination:
         ):
             return self._failure("It returns no number.")
         attempt, pilot = next((pair for pair in answered if well_formed(*pair)), answered[0])
+        attempt = found.right_for_one or attempt
         if self._is_random(attempt, pilot):
             return self._report(
                 "error", "It gives another answer each time, so it cannot be judged."
@@ -206,7 +207,9 @@ class _Examination:
         result: Flaw | str = ""
         if self._role == "descent":
             if (long := self._long_descent(attempt)) and not attempt.gives(long):
-                return self._wrong(attempt, evidence.main_flaw(attempt, [long], None))
+                report = self._wrong(attempt, evidence.main_flaw(attempt, [long], None))
+                told = "It is right for a few steps. Does it stop before it has made them all?"
+                return replace(report, notes=(told, *report.notes))
             if long and attempt.stopped_early(long) and attempt.assumed.iterations is None:
                 notes = (*notes, "It stops early once the cost has settled.")
             absent = any(h.kind == "absent" for h in attempt.reply(probes[0]).helped)
@@ -243,6 +246,13 @@ class _Examination:
             f"It never uses its parameter {name}."
             for name in self._function.unused
             if name in self._function.required
+        ]
+        given = {slot.meaning: slot.name for slot, _ in attempt.convention.slots if not slot.outer}
+        notes += [
+            f"It reads the global {name}, although it is given {given[meaning]}."
+            for name in self._function.reads
+            for meaning in (meanings(name) or ())[:1]
+            if meaning in given and name in self._context.outline.variables
         ]
         return self._report(
             "wrong",

@@ -153,6 +153,7 @@ def _outer(
     names = own.union(*(f.reads for f in outline.reached(function)))
     # To read a global in place of its own parameter is a mistake, which must not be papered over.
     ignored = {slot.meaning for slot in parameters if slot.name in function.unused}
+    ignored |= {slot.meaning for slot in parameters if not slot.guessed} & {"y", "alpha"}
     taken = {slot.name for slot in parameters} | {f.name for f in outline.functions}
     for name in sorted(names):
         if not (name in outline.variables or name.startswith("self.")):

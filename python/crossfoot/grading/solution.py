@@ -114,7 +114,7 @@ def _worth_examining(castings: list[Casting], outline: Outline) -> list[Casting]
 def _fits_the_role(report: FunctionReport, function: Definition) -> bool:
     """A function of another name may be meant for something else, such as a mean squared error."""
     if report.verdict == "wrong":
-        return bool(report.pitfalls) and (
-            report.role == "descent" or not is_another_measure(function)
-        )
+        plausible = report.role != "normalize" or len(function.required) == 1
+        meant = report.role == "descent" or not is_another_measure(function)
+        return len(report.pitfalls) == 1 and plausible and meant
     return report.verdict == "correct" or report.only_outdated

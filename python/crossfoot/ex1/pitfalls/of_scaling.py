@@ -91,7 +91,12 @@ PITFALLS = (
         "means, sds = np.mean(features), np.std(features, ddof=ddof)",
         "means, sds = np.mean(features, axis=0), np.std(features, axis=0, ddof=ddof)",
         _SECOND_HOUSE,
-        [{"centre": np.mean, "spread": _overall_sd}, {"centre": np.mean}, {"spread": _overall_sd}],
+        [
+            {"centre": np.mean, "spread": _overall_sd},
+            {"centre": np.mean},
+            {"spread": _overall_sd},
+            {"spread": lambda X, ddof: _overall_sd(X - X.mean(axis=0), ddof)},
+        ],
         rf"(mean|std|sd)\(\s*\w*\s*\) | {_MEAN}",
     ),
     Pitfall(

@@ -121,10 +121,13 @@ def _build(solution: Solution, function: Function, item: dict[str, Any]) -> Any:
     values = np.array(item["values"], int if item["integer"] else float).reshape(shape)
     if container == "scalar":
         return values.item()
+    names = list(np.atleast_1d(item["columns"]))
+    labels = names if len(names) == values.shape[-1] else None
     if container == "frame":
-        names = list(np.atleast_1d(item["columns"]))
-        return pd.DataFrame(values, columns=names if len(names) == values.shape[1] else None)
-    makers: dict[str, Any] = {"matrix": np.asmatrix, "series": pd.Series, "list": np.ndarray.tolist}
+        return pd.DataFrame(values, columns=labels)
+    if container == "series":
+        return pd.Series(values, labels)
+    makers: dict[str, Any] = {"matrix": np.asmatrix, "list": np.ndarray.tolist}
     return makers.get(container, np.asarray)(values)
 
 

@@ -34,6 +34,7 @@ def trace(solution: Solution, indices: Any, descents: Any) -> list[dict[str, Any
     with replaced(solution, recorders):
         for file in solution.files:
             tracer.run_slice(file, recorders)
+    tracer.finished = True
     return tracer.calls
 
 
@@ -45,13 +46,16 @@ class _Tracer:
     def __init__(self, solution: Solution, watched: list[Function], long: set[Function]) -> None:
         self.calls: list[dict[str, Any]] = []
         self._solution, self._watched, self._long = solution, watched, long
-        self._in_descent = False
+        self.finished = self._in_descent = False
         self._calls_in_statement = 0
         self._deadline = time.monotonic() + _ALL_SECONDS
         self._reach = {function: self._reached_from(function) for function in solution.functions}
 
     def recorder(self, function: Function) -> Callable[..., Any]:
         def record(*args: Any, **kwargs: Any) -> Any:
+            # The script may have handed the recorder on, as a descent's cost_function.
+            if self.finished:
+                return function.value(*args, **kwargs)
             given = dict(inspect.signature(function.value).bind(*args, **kwargs).arguments)
             self._note(function, given)
             self._calls_in_statement += 1
@@ -142,6 +146,7 @@ def _describe(value: Any) -> dict[str, Any]:
             array = np.asarray(value)
             numbers = array.astype(float)
             table = numbers.ndim == 2 and numbers.size > 0
+            labels = value.index if container == "series" else getattr(value, "columns", ())
             return {
                 "container": container,
                 "shape": list(array.shape),
@@ -151,6 +156,6 @@ def _describe(value: Any) -> dict[str, Any]:
                     table and ((numbers[:, 0] == 1).all() or (numbers[0] == 1).all())
                 ),
                 "ones_last": bool(table and (numbers[:, -1] == 1).all()),
-                "columns": [c for c in getattr(value, "columns", ()) if isinstance(c, str)],
+                "columns": [c for c in labels if isinstance(c, str)],
             }
     return {"container": "other"}

@@ -6,6 +6,8 @@ tracer <- new.env()
 
 trace <- function(indices, descents) {
   tracer$calls <- list()
+  tracer$finished <- FALSE
+  on.exit(tracer$finished <- TRUE)
   tracer$deadline <- Sys.time() + 3
   solution$shown <- list()
   watched <- vapply(solution$functions[indices + 1], `[[`, "", "name")
@@ -28,6 +30,9 @@ trace <- function(indices, descents) {
 recorder <- function(fn, index, is_descent, calls_a_cost) {
   force(calls_a_cost)
   function(...) {
+    if (tracer$finished) {
+      return(fn$value(...))
+    }
     given <- as.list(match.call(fn$value, as.call(c(quote(f), lapply(list(...), enquote)))))[-1]
     note_call(fn, index, lapply(given, eval))
     tracer$count <- tracer$count + 1

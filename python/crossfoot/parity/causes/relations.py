@@ -141,7 +141,8 @@ def _size_formulas(calls: Sequence[Call]) -> Iterator[tuple[str, str, Any]]:
         forms |= {"(n-1)/(n-p)": (n - 1) / (n - p), "n/(n-p-1)": n / (n - p - 1)}
         bases += [(form, f"n is {of_rows} and p is {of_columns}", x) for form, x in forms.items()]
     for form, legend, x in bases:
-        for text, values in ((form, x), (f"sqrt({form})", np.sqrt(x))):
+        powers = {form: 1, f"sqrt({form})": 0.5, f"({form})^1.5": 1.5, f"({form})^2": 2}
+        for text, values in ((text, x**power) for text, power in powers.items()):
             yield f"times {text}", legend, values
             yield f"divided by {text}", legend, 1 / values
 

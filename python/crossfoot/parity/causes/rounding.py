@@ -46,16 +46,16 @@ def rounding(runner: Runner, trial: Trial) -> Cause | None:
 
 def _moved(runner: Runner, base: Trial, keys: frozenset[Key], places: int, seed: int) -> Trial:
     arrays, random = numeric_arguments(base.call), np.random.default_rng(seed)
-    sizes = np.unique(np.concatenate([np.abs(arrays[key]).ravel() for key in keys]))
-    steps = random.integers((places + 1) // 2, places + 1, len(sizes)) * random.choice(
-        [-1, 1], len(sizes)
+    distinct = np.unique(np.concatenate([arrays[key].ravel() for key in keys]))
+    steps = random.integers((places + 1) // 2, places + 1, len(distinct)) * random.choice(
+        [-1, 1], len(distinct)
     )
 
     def move(key: Key, numbers: Floats) -> Floats | None:
         if key not in keys:
             return None
         with np.errstate(invalid="ignore"):
-            shift = steps[np.searchsorted(sizes, np.abs(numbers))] * np.spacing(numbers)
+            shift = steps[np.searchsorted(distinct, numbers)] * np.spacing(numbers)
             return np.where(np.isfinite(numbers) & (numbers != 0), numbers + shift, numbers)
 
     call = changed(base.call, move)
