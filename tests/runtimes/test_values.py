@@ -79,6 +79,7 @@ def test_python_values_arrive_as_r_would_write_them(r, value, in_r):
         "matrix(c(1, 2), 1, dimnames = list(NULL, c('x', 'y')))",
         "list(a = 1, a = 2, 3)",
         "list(1, 2)",
+        "prop.table(table(x = c('a', 'b', 'a')))",
         "structure(list(a = NULL, b = 'x'), class = 'fit')",
         "c(TRUE, NA)",
         "iris",

@@ -51,6 +51,10 @@ class Subject:
             self.replies[convention, probe] = self._call(convention, _given(convention, probe))
         return self.replies[convention, probe]
 
+    @property
+    def errors(self) -> list[Reply]:
+        return [reply for reply in self.replies.values() if reply.error]
+
     def mentions(self, *words: str) -> bool:
         code = " ".join(line for function in self.reached for line in function.code)
         return any(word in code for word in words)

@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from crossfoot.ex1.sides import Language
@@ -22,6 +23,11 @@ class Source:
     lines: tuple[str, ...]
     # In a notebook, each line's cell and its number there, both from 1.
     cells: tuple[tuple[int, int], ...] = ()
+
+    @cached_property
+    def searchable(self) -> str:
+        """Its text with long lines cut, so that no pattern can take long over it."""
+        return "\n".join(line[:200] for line in self.lines)
 
     def locate(self, line: int) -> tuple[int | None, int]:
         return self.cells[line - 1] if 0 < line <= len(self.cells) else (None, line)

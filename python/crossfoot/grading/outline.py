@@ -20,7 +20,7 @@ def listed(value: Any) -> list[Any]:
 
 
 def _texts(value: Any) -> tuple[str, ...]:
-    return tuple(str(item) for item in listed(value))
+    return tuple(str(item)[:100] for item in listed(value)[:1000])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +61,9 @@ class Definition:
             bool(data.get("computes")),
         )
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return "\n".join(self.source.lines[self.first - 1 : self.last])
+        return "\n".join(self.source.searchable.split("\n")[self.first - 1 : self.last])
 
     @cached_property
     def code(self) -> list[str]:
@@ -136,6 +136,11 @@ class Reply:
     place: tuple[Source, int] | None = None
     helped: tuple[Help, ...] = ()
     seconds: float = 0.0
+
+    @property
+    def absent(self) -> list[str]:
+        """What it used that is not installed."""
+        return [item.advice for item in self.helped if item.kind == "absent"]
 
     @classmethod
     def read(cls, data: dict[str, Any], sources: Sequence[Source], seconds: float) -> "Reply":

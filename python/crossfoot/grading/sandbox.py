@@ -19,6 +19,7 @@ from crossfoot.runtimes.workers import Worker, WorkerLost
 
 _REPLY_BYTES = 8_000_000
 _SETUP_SECONDS = 20
+_MOST_FUNCTIONS = 500
 # What a forged reply can raise as it is read.
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
@@ -32,7 +33,7 @@ class Limits:
 
     @property
     def solution_seconds(self) -> float:
-        return 24 * self.call_seconds
+        return 60 + 12 * self.call_seconds
 
 
 class Lost(Exception):
@@ -45,7 +46,7 @@ class Sandbox:
         self._enclosure = enclosure(sources[0].language)
         self._worker: Worker | None = None
         self._traced: tuple[list[int], list[int]] | None = None
-        self._spent = 0.0
+        self._deadline = time.monotonic() + limits.solution_seconds
 
     def __enter__(self) -> Self:
         return self
@@ -58,6 +59,8 @@ class Sandbox:
         data = self._start()
         try:
             functions = listed(data["functions"])
+            if len(functions) > _MOST_FUNCTIONS:
+                raise Lost(f"it has more than the limit of {_MOST_FUNCTIONS} functions")
             read = [Definition.read(i, item, self.sources) for i, item in enumerate(functions)]
             return Outline(read, frozenset(map(str, listed(data["variables"]))))
         except _MALFORMED:
@@ -118,20 +121,17 @@ class Sandbox:
     def _check_time(self) -> None:
         if self._limits.cancelled.is_set():
             raise Lost("the check was cancelled")
-        if self._spent > self._limits.solution_seconds:
+        if time.monotonic() > self._deadline:
             raise Lost(f"the solution used up its {self._limits.solution_seconds:g} seconds")
 
     def _ask(self, call: str, *arguments: Any, seconds: float) -> Any:
         assert self._worker is not None
         self._check_time()
-        start = time.monotonic()
         try:
             request = {"call": call, "arguments": r_list(arguments)}
             reply = self._worker.request(request, seconds, _REPLY_BYTES)
         except WorkerLost as lost:
             raise Lost(str(lost).rstrip(".")) from None
-        finally:
-            self._spent += time.monotonic() - start
         if "error" not in reply:
             with contextlib.suppress(*_MALFORMED):
                 return decode(reply["value"])

@@ -54,6 +54,8 @@ class Installation:
 def locate(settings: Settings) -> Installation:
     if settings.r == SYSTEM:
         return _system_r()
+    if os.name != "posix":
+        raise SetupError("The private R needs Linux or macOS. Use WSL, or set CROSSFOOT_R=system.")
     try:
         return _private_r(settings)
     except OSError as error:

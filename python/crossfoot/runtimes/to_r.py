@@ -31,7 +31,9 @@ def encode(value: Any) -> Node | None:
     if value is None:
         return None
     if isinstance(value, RArray):
-        return with_attributes(_array(np.asarray(value)), value.attrs)
+        # A table() of one variable has dimnames, which R allows only with a dim.
+        dim = {"dim": value.shape} if "dimnames" in value.attrs else {}
+        return with_attributes(_array(np.asarray(value)) | dim, value.attrs)
     if isinstance(value, np.ndarray):
         return _masked(value) if np.ma.isMaskedArray(value) else _array(np.asarray(value))
     if isinstance(value, (*_SCALARS, *_TIMES)) or _is_missing(value):

@@ -36,7 +36,8 @@ class Pitfall:
     example: Example
     # The forms that the mistake takes. Some depend on the numbers written in the suspect's source.
     forms: Sequence[Dials] | Callable[[Sequence[float]], Iterable[Dials]]
-    # Finds the likely line once behaviour has proved the mistake. It never proves anything.
+    # Patterns with " | " between, the surest first. They find the line once behaviour has proved
+    # the mistake, and choose between mistakes that behave alike. They prove nothing.
     clue: str
     languages: tuple[Language, ...] = ("python", "r")
     in_exercise: bool = False

@@ -17,7 +17,7 @@ from crossfoot.fitting.reading.numbers import is_missing, is_number
 # The row's number as an editor or a spreadsheet shows it, and its cells.
 Row = tuple[int, list[str]]
 
-SAMPLE_ROWS = 200
+_SAMPLE_ROWS = 200
 MOST_BYTES = 2_000_000_000
 # A workbook is unpacked in memory. This is over a million rows of eleven numbers.
 _MOST_WORKBOOK_BYTES = 700_000_000
@@ -49,6 +49,17 @@ def filled(cells: list[str]) -> int:
     return width
 
 
+def first_rows(rows: Iterator[Row]) -> list[Row]:
+    """Enough to tell a table's form by. Fewer of very wide ones, so that a refusal is quick."""
+    sample, cells = [], 0
+    for row in islice(rows, _SAMPLE_ROWS):
+        sample.append(row)
+        cells += len(row[1])
+        if cells > 20_000 and len(sample) >= 20:
+            break
+    return sample
+
+
 def open_source(path: Path, sheet: str | None) -> Source:
     if not path.is_file():
         raise TableError("It is not a file." if path.exists() else "There is no such file.")
@@ -65,7 +76,7 @@ def open_source(path: Path, sheet: str | None) -> Source:
     best = max(readers, key=_plausibility)
     separator = best.args[1]
     with _open_text(path) as file:
-        labelled = any(_LABELLED.match(line) for line in islice(file, SAMPLE_ROWS))
+        labelled = any(_LABELLED.match(line) for line in islice(file, _SAMPLE_ROWS))
     return Source(best, lines, "," if separator == ";" else ".", separator == _SPACES, labelled)
 
 
@@ -109,7 +120,7 @@ def _text_rows(path: Path, separator: str, wrapped: bool) -> Iterator[Row]:
 def _plausibility(rows: Callable[[], Iterator[Row]]) -> tuple[float, float]:
     """How much of the file's start is columns of numbers, when it is split this way."""
     try:
-        sample = list(islice((cells for _, cells in rows() if filled(cells)), SAMPLE_ROWS))
+        sample = [cells for _, cells in first_rows(row for row in rows() if filled(row[1]))]
     except TableError:
         return -1, -1
     widths = Counter(
@@ -157,7 +168,7 @@ def _workbook(path: Path, wanted: str | None) -> Source:
 
 
 def _holds_numbers(sheet: Any) -> bool:
-    rows = islice(sheet.iter_rows(), SAMPLE_ROWS)
+    rows = islice(sheet.iter_rows(), _SAMPLE_ROWS)
     return any(sum(is_number(_spelled(cell)) for cell in row) > 1 for row in rows)
 
 

@@ -11,7 +11,7 @@ from crossfoot.core.values import Floats
 from crossfoot.fitting.dataset import Column, Dataset, check_size, choose_columns
 from crossfoot.fitting.reading.layout import Layout, find_layout
 from crossfoot.fitting.reading.numbers import complaint, decimal_mark, is_number, parse_column
-from crossfoot.fitting.reading.sources import SAMPLE_ROWS, Row, Source, open_source
+from crossfoot.fitting.reading.sources import Row, Source, first_rows, open_source
 
 _CHUNK_CELLS = 20_000
 
@@ -28,8 +28,7 @@ def read_table(
 ) -> Dataset:
     try:
         source = open_source(path, sheet)
-        sample = list(islice(_content(source, []), SAMPLE_ROWS))
-        layout = find_layout(source, sample, numeric_header)
+        layout = find_layout(source, first_rows(_content(source, [])), numeric_header)
         chosen, unused = choose_columns(layout.names, target, features)
         check_size(source.most_rows - layout.first_row, len(chosen))
         reader = _Reader(source, layout, chosen, mark)

@@ -1,18 +1,16 @@
 """Simple relations between the two results: a factor, an offset, or another layout."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from crossfoot.core.arrangement import arrange_like
 from crossfoot.core.differences import Leaf
-from crossfoot.core.tolerance import Tolerance
 from crossfoot.parity.arrays import numeric_arguments
 from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.causes.layouts import equal, layout_of, noise
 from crossfoot.parity.trial import Call, Key, Trial
 
 _KNOWN_FACTORS = {
@@ -43,12 +41,12 @@ def relation(path: str, trials: Sequence[Trial]) -> Cause | None:
             return Cause("factor", f"{subject} is R's {factor}, {proof}.")
         if offset := _offset(leaves):
             return Cause("offset", f"{subject} is R's {offset}, {proof}.")
-    if layout := _layout(leaves):
+    if layout := layout_of(leaves):
         return Cause("layout", f"{subject} is R's {layout}, {proof}.")
     for other in trials[0].findings.failing:
         twins = [next((x for x in t.findings.leaves if x.path == other.path), None) for t in trials]
         if all(
-            twin and _equal(leaf.python, twin.r, leaf)
+            twin and equal(leaf.python, twin.r, leaf)
             for leaf, twin in zip(leaves, twins, strict=True)
         ):
             return Cause("layout", f"{subject} is R's {other.path}: they are reordered, {proof}.")
@@ -62,21 +60,17 @@ def _differ_in_the_same_cells(leaves: Sequence[Leaf]) -> bool:
     if any(leaf.python.dtype != float or leaf.agrees for leaf in leaves):
         return False
     whole = all(
-        (leaf.wrong | ~np.isfinite(leaf.r) | (np.abs(leaf.r) <= _noise(leaf))).all()
+        (leaf.wrong | ~np.isfinite(leaf.r) | (np.abs(leaf.r) <= noise(leaf))).all()
         for leaf in leaves
     )
     return whole or all(np.array_equal(leaf.wrong, leaves[0].wrong) for leaf in leaves)
-
-
-def _noise(leaf: Leaf) -> float:
-    return 1e-12 * float(np.abs(leaf.r[np.isfinite(leaf.r)]).max(initial=0))
 
 
 def _factor(leaves: Sequence[Leaf], calls: Sequence[Call]) -> str | None:
     ratios = []
     for leaf in leaves:
         cells = leaf.wrong & ~(
-            (np.abs(leaf.r) <= _noise(leaf)) & (np.abs(leaf.python) <= 100 * _noise(leaf))
+            (np.abs(leaf.r) <= noise(leaf)) & (np.abs(leaf.python) <= 100 * noise(leaf))
         )
         with np.errstate(all="ignore"):
             ratio = _common(leaf.python[cells] / leaf.r[cells], 1, leaf)
@@ -156,75 +150,3 @@ def _offset(leaves: Sequence[Leaf]) -> str | None:
     positions = offset == -1 and all((leaf.r[leaf.wrong] % 1 == 0).all() for leaf in leaves)
     hint = " (R counts positions from 1, and Python from 0)" * positions
     return f"{'plus' if offset > 0 else 'minus'} {abs(offset):.10g}{hint}"
-
-
-def _equal(python: Any, r: Any, leaf: Leaf) -> bool:
-    # A cell that should be 0 is noise on both sides, whatever the layout.
-    floor = _noise(leaf) if leaf.numeric else 0.0
-    tolerance = Tolerance(leaf.tolerance.rtol, max(leaf.tolerance.atol, floor))
-    return Leaf("", python, r, tolerance).agrees
-
-
-def _free(freedoms: tuple[str, ...], python: Any, r: Any) -> Any:
-    return arrange_like(python, r, freedoms) if python.shape == r.shape else python
-
-
-def _layouts() -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
-    """Ways to turn Python's cells into R's, the most particular first."""
-    moves: dict[str, Callable[[Any, Any], Any]] = {
-        "transposed": lambda python, r: python.T.reshape(
-            r.shape if 1 in python.shape else python.T.shape
-        ),
-        "in another shape": lambda python, r: python.reshape(r.shape, order="F"),
-        "filled in the other order (by rows, where R fills by columns)": lambda python, r: (
-            python.reshape(r.shape, order="C")
-            if python.ndim == 1
-            else python.ravel().reshape(r.shape, order="F")
-        ),
-        "filled in the other order": lambda python, r: python.ravel("F").reshape(r.shape),
-        "in reverse order": lambda python, r: python[::-1],
-        "with its columns in reverse order": lambda python, r: python[:, ::-1],
-    }
-    yield from moves.items()
-    signs = {
-        "sign": "up to its sign",
-        "column sign": "up to a sign per column",
-        "row sign": "up to a sign per row",
-    }
-    for freedom, words in signs.items():
-        yield f'{words} (if that is arbitrary, pass up_to="{freedom}")', partial(_free, (freedom,))
-    for text in ("transposed", "with its columns in reverse order"):
-        yield (
-            f'{text}, up to a sign per column (up_to="column sign" allows for the signs)',
-            partial(
-                lambda move, python, r: _free(("column sign",), move(python, r), r), moves[text]
-            ),
-        )
-    yield "with its columns reordered", partial(_free, ("column order",))
-    yield "reordered", partial(_free, ("row order",))
-    yield (
-        "with its columns reordered, up to a sign per column",
-        partial(_free, ("column order", "column sign")),
-    )
-    yield "with its cells reordered", partial(_free, ("order",))
-
-
-def _layout(leaves: Sequence[Leaf]) -> str | None:
-    if sum(not leaf.agrees for leaf in leaves) < 3 and not all(leaf.numeric for leaf in leaves):
-        return None
-    # Any two rankings hold the same numbers, so that says nothing.
-    rankings = all(leaf.numeric and _is_ranking(leaf.r) for leaf in leaves)
-    for text, move in _layouts():
-        if sum(not leaf.agrees for leaf in leaves) < 2 or (rankings and "reordered" in text):
-            continue
-        try:
-            if all(_equal(move(leaf.python, leaf.r), leaf.r, leaf) for leaf in leaves):
-                return text
-        except (ValueError, IndexError):
-            continue
-    return None
-
-
-def _is_ranking(cells: Any) -> bool:
-    ordered = np.sort(cells.real, axis=0)
-    return bool(len(cells) > 1 and (np.diff(ordered, axis=0) == 1).all())

@@ -1,0 +1,88 @@
+"""The same numbers in another arrangement: transposed, reordered, or with other signs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.arrangement import arrange_like
+from crossfoot.core.differences import Leaf
+from crossfoot.core.tolerance import Tolerance
+
+
+def noise(leaf: Leaf) -> float:
+    """Cells below this are 0 but for rounding."""
+    return 1e-12 * float(np.abs(leaf.r[np.isfinite(leaf.r)]).max(initial=0))
+
+
+def equal(python: Any, r: Any, leaf: Leaf) -> bool:
+    # A cell that should be 0 is noise on both sides, whatever the layout.
+    floor = noise(leaf) if leaf.numeric else 0.0
+    tolerance = Tolerance(leaf.tolerance.rtol, max(leaf.tolerance.atol, floor))
+    return Leaf("", python, r, tolerance).agrees
+
+
+def _free(freedoms: tuple[str, ...], python: Any, r: Any) -> Any:
+    return arrange_like(python, r, freedoms) if python.shape == r.shape else python
+
+
+def _layouts() -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
+    """Ways to turn Python's cells into R's, the most particular first."""
+    moves: dict[str, Callable[[Any, Any], Any]] = {
+        "transposed": lambda python, r: python.T.reshape(
+            r.shape if 1 in python.shape else python.T.shape
+        ),
+        "in another shape": lambda python, r: python.reshape(r.shape, order="F"),
+        "filled in the other order (by rows, where R fills by columns)": lambda python, r: (
+            python.reshape(r.shape, order="C")
+            if python.ndim == 1
+            else python.ravel().reshape(r.shape, order="F")
+        ),
+        "filled in the other order": lambda python, r: python.ravel("F").reshape(r.shape),
+        "in reverse order": lambda python, r: python[::-1],
+        "with its columns in reverse order": lambda python, r: python[:, ::-1],
+    }
+    yield from moves.items()
+    signs = {
+        "sign": "up to its sign",
+        "column sign": "up to a sign per column",
+        "row sign": "up to a sign per row",
+    }
+    for freedom, words in signs.items():
+        yield f'{words} (if that is arbitrary, pass up_to="{freedom}")', partial(_free, (freedom,))
+    for text in ("transposed", "with its columns in reverse order"):
+        yield (
+            f'{text}, up to a sign per column (up_to="column sign" allows for the signs)',
+            partial(
+                lambda move, python, r: _free(("column sign",), move(python, r), r), moves[text]
+            ),
+        )
+    yield "with its columns reordered", partial(_free, ("column order",))
+    yield "reordered", partial(_free, ("row order",))
+    yield (
+        "with its columns reordered, up to a sign per column",
+        partial(_free, ("column order", "column sign")),
+    )
+    yield "with its cells reordered", partial(_free, ("order",))
+
+
+def layout_of(leaves: Sequence[Leaf]) -> str | None:
+    if sum(not leaf.agrees for leaf in leaves) < 3 and not all(leaf.numeric for leaf in leaves):
+        return None
+    # Any two rankings hold the same numbers, so that says nothing.
+    rankings = all(leaf.numeric and _is_ranking(leaf.r) for leaf in leaves)
+    for text, move in _layouts():
+        if sum(not leaf.agrees for leaf in leaves) < 2 or (rankings and "reordered" in text):
+            continue
+        try:
+            if all(equal(move(leaf.python, leaf.r), leaf.r, leaf) for leaf in leaves):
+                return text
+        except (ValueError, IndexError):
+            continue
+    return None
+
+
+def _is_ranking(cells: Any) -> bool:
+    ordered = np.sort(cells.real, axis=0)
+    return bool(len(cells) > 1 and (np.diff(ordered, axis=0) == 1).all())
