@@ -61,6 +61,7 @@ RIGHT = {
             return w_in, b_in
         """, "without ones"),
     "labelled theta": ("import pandas as pd\ndef cost(w, df, y): return df.mul(w).sum(axis=1).sub(y).pow(2).mean() / 2" + DATA + "cost(pd.Series(0.0, ['a', 'b']), pd.DataFrame(X, columns=['a', 'b']), pd.Series(y))", "As the script"),
+    "whole frame in place": ("import pandas as pd\ndef normalize(df):\n  for c in df: df[c] = (df[c] - df[c].mean()) / df[c].std()\nnormalize(pd.read_csv('ex1data2.txt', header=None))", "As the script"),
     "a class": ("""
         class Model:
             def __init__(self, rate, epochs): self.rate, self.epochs = rate, epochs

@@ -117,6 +117,15 @@ def test_a_step_is_not_rounding(python, r, x):
     assert "rounding" not in kinds(Pair(python, r).compare(x))
 
 
+def test_an_exact_zero_against_squared_noise_is_rounding():
+    def squared_residual(x):
+        return np.sum(x * 3.3 / 3.3 - x) ** 2
+
+    pair, random = Pair(squared_residual, "function(x) 0"), np.random.default_rng(0)
+    comparisons = [pair.compare(random.normal(size=8)) for _ in range(60)]
+    assert {tuple(kinds(each)) for each in comparisons if not each.agrees} == {("rounding",)}
+
+
 def test_a_model_object_compares_by_path_and_by_name():
     def fit(d):
         A = np.column_stack([d.x2, d.x1, np.ones(len(d))])

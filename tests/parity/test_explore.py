@@ -114,7 +114,8 @@ def test_sizes_are_shared_and_each_kind_keeps_its_nature():
         assert np.linalg.eigvalsh(S).min() > 0
     for condition in CONDITIONS.values():
         assert any(condition.present(X) for X, *_ in seen), condition.name
-    assert {1, 15} <= {len(X) for X, *_ in seen}
+    rows = {len(X) for X, *_ in seen}
+    assert (min(rows), len(rows) > 15) == (1, True)
 
 
 def test_with_every_edge_case_off_inputs_are_ordinary():

@@ -65,7 +65,7 @@ class Convention:
 
     def _input(self, slot: Slot, form: Form, probe: Probe) -> dict[str, Any]:
         watched = slot.meaning in (
-            ("X",) if probe.role == "normalize" else ("theta", "intercept", "slopes")
+            TABLES if probe.role == "normalize" else ("theta", "intercept", "slopes")
         )
         item: dict[str, Any] = {"name": slot.name, "outer": slot.outer, "watched": watched}
         if slot.meaning in ("shown", "function"):

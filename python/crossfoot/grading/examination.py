@@ -80,11 +80,12 @@ class _Examination:
             found = search(subject, conventions)
             if found.others or found.right:
                 return self._weigh(found, usual)
+        as_scripted = subject.errors
         found = search(subject, usual)
-        if scripted and subject.errors and (works := found.right or found.right_for_one):
+        if as_scripted and (works := found.right or found.right_for_one):
             return self._say.error(
                 f"As the script calls it ({scripted[0][0]}) it raises:",
-                evidence.error_line(subject.errors[0]),
+                evidence.error_line(as_scripted[0]),
                 f"It is right when given {works.convention}.",
             )
         return self._weigh(found, [])

@@ -19,6 +19,8 @@ from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Call, Key, Trial
 
 _MARGIN = 10
+# Close by, noise only has to be there at all. Beside a step it is a millionth of the gap.
+_NEARBY_MARGIN = 1000
 _LAST_PLACES, _NEARBY = 2, 900
 # Five moves settle most cases. More are made while the gap is nearly covered.
 _FEWEST_MOVES, _MOST_MOVES, _NEARLY = 5, 25, 1000
@@ -35,11 +37,11 @@ def rounding(runner: Runner, trial: Trial) -> Cause | None:
     for keys in dict.fromkeys(
         [frozenset(movable), frozenset(k for k in movable if not is_whole(arrays[k]))]
     ):
-        here = keys and _movement(runner, trial, leaves, keys)
+        here = keys and _movement(runner, trial, leaves, keys, _MARGIN)
         if not here:
             continue
         nearby = _moved(runner, trial, keys, _NEARBY, seed=0)
-        if _movement(runner, nearby, leaves, keys):
+        if _movement(runner, nearby, leaves, keys, _NEARBY_MARGIN):
             return Cause("rounding", _sentence(leaves, here))
     return None
 
@@ -67,7 +69,7 @@ def _moved(runner: Runner, base: Trial, keys: frozenset[Key], places: int, seed:
 
 
 def _movement(
-    runner: Runner, base: Trial, leaves: list[Leaf], keys: frozenset[Key]
+    runner: Runner, base: Trial, leaves: list[Leaf], keys: frozenset[Key], margin: float
 ) -> list[Floats] | None:
     """How far each leaf's cells move around `base`, or None if that does not cover their gaps."""
     starts = _same_leaves(base, leaves)
@@ -80,13 +82,9 @@ def _movement(
             for before, after in ((start.python, end.python), (start.r, end.r)):
                 np.maximum(movement, _distance(before, after), out=movement)
         shortfall = max(_shortfalls(leaves, movements))
-        if shortfall <= _MARGIN and count >= _FEWEST_MOVES:
+        if shortfall <= margin and count >= _FEWEST_MOVES:
             return movements
-        if (
-            count >= _FEWEST_MOVES
-            and shortfall > _NEARLY * _MARGIN
-            and not _tiny(leaves, base.call)
-        ):
+        if count >= _FEWEST_MOVES and shortfall > _NEARLY * margin and not _tiny(leaves, base.call):
             return None
     return None
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,15 @@ from crossfoot.parity.exploring.generators import EDGES, SMALLEST, Argument, Req
 from crossfoot.parity.trial import Call, Key
 
 Bounds = int | tuple[int, int]
-_SEEDS = st.integers(0, 2**32 - 1)
+_BIT = st.booleans()
+
+
+def _choose(draw: st.DrawFn, low: int, high: int) -> int:
+    """From bits, since Hypothesis mixes the constants of whatever is imported into its integers."""
+    number = 0
+    for _ in range((high - low).bit_length()):
+        number = 2 * number + draw(_BIT)
+    return low + number % (high - low + 1)
 
 
 @dataclass(frozen=True)
@@ -61,21 +70,17 @@ class Space:
         self, edges: Sequence[str], mixed: bool = False, tiny: bool = False
     ) -> st.SearchStrategy[Call]:
         """With all these edge cases or, if `mixed`, two of them. `tiny` lifts the least sizes."""
-        pairs = (
-            st.lists(st.sampled_from(edges), min_size=2, max_size=2, unique=True)
-            if mixed
-            else st.just(edges)
-        )
+        choices = list(combinations(edges, 2)) if mixed else [tuple(edges)]
 
         @st.composite
         def build(draw: st.DrawFn) -> Call:
-            chosen = draw(pairs)
+            chosen = choices[_choose(draw, 0, len(choices) - 1)]
             sizes = self._draw_sizes(draw, SMALLEST in chosen, tiny)
             values: dict[Key, Any] = {}
             if self.generators:
                 # Hypothesis draws the shape of the input and numpy fills it, which is far quicker.
-                simple = draw(st.integers(0, 4)) == 0 and "halves" not in chosen
-                random = np.random.default_rng([draw(_SEEDS), *sizes.values()])
+                simple = _choose(draw, 0, 3) == 0 and "halves" not in chosen
+                random = np.random.default_rng([_choose(draw, 0, 2**14 - 1), *sizes.values()])
                 hit = {edge: self._hit(edge, random) for edge in chosen}
                 for key, argument in self.generators.items():
                     own = [edge for edge in chosen if key in hit[edge]]
@@ -133,5 +138,5 @@ class Space:
                 small = smallest or tiny
                 low = first if small else min(max(first, low), last)
                 high = min(last, max(high, first + 2)) if small else last
-            sizes[name] = draw(st.integers(low, high))
+            sizes[name] = _choose(draw, low, high)
         return sizes
