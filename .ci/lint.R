@@ -1,7 +1,14 @@
 # Samples that are wrong on purpose, in fixtures/solutions, are left out.
-files <- list.files(c("r", "fixtures/templates", "python", "benchmarks", "docs", "tests", ".ci"), "[.]R$",
-  full.names = TRUE, recursive = TRUE
-)
+folders <- c("r", "fixtures/templates", "python", "benchmarks", "docs", "tests", ".ci")
+files <- list.files(folders, "[.]R$", full.names = TRUE, recursive = TRUE)
+
+# The files of these folders are sourced together, so each may use the others' names.
+for (file in files[dirname(files) %in% c("r", "python/crossfoot/grading/worker")]) {
+  for (statement in parse(file)) {
+    if (identical(statement[[1]], quote(`<-`))) assign(deparse(statement[[2]]), function(...) NULL)
+  }
+}
+
 lints <- unlist(lapply(files, lintr::lint), recursive = FALSE)
 for (lint in lints) print(lint)
 cat(length(lints), "lints in", length(files), "R files\n")

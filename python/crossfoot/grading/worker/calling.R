@@ -21,7 +21,9 @@ run <- function(index, inputs, muted) {
       warning = function(condition) tryInvokeRestart("muffleWarning"),
       error = function(condition) solution$place <- innermost_line()
     ),
-    error = function(condition) c(list(error = substr(conditionMessage(condition), 1, 300)), solution$place)
+    error = function(condition) {
+      c(list(error = substr(conditionMessage(condition), 1, 300)), solution$place)
+    }
   )
   helped <- lapply(solution$absent, function(advice) {
     list(kind = "absent", advice = advice, source = fn$source - 1, line = fn$lines[1])

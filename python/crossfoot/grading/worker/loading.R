@@ -98,6 +98,7 @@ outline <- function(fn, names) {
   settings <- Filter(function(s) is_setting(s) && any(assigned_by(s) %in% used), file$script)
   no_default <- vapply(formals(fn$value)[parameters], function(p) identical(deparse(p), ""), TRUE)
   defaults <- as.call(c(quote(list), formals(fn$value)))
+  code <- c(list(body(fn$value), defaults), settings)
   called <- setdiff(intersect(used, names), fn$name)
   list(
     name = fn$name, source = fn$source - 1, first = fn$lines[1], last = fn$lines[2], error = "",
@@ -107,7 +108,7 @@ outline <- function(fn, names) {
     reads = fn$reads,
     calls = vapply(called, resolve, 0, file, USE.NAMES = FALSE) - 1,
     mentions = used,
-    constants = as.double(unlist(lapply(c(list(body(fn$value), defaults), settings), constants_in))),
+    constants = as.double(unlist(lapply(code, constants_in))),
     computes = computes(body(fn$value))
   )
 }

@@ -2,8 +2,9 @@
 
 quiet_names <- c(
   "plot", "lines", "points", "abline", "legend", "persp", "contour", "par", "title", "text", "hist",
-  "grid", "matplot", "curve", "dev.new", "dev.off", "png", "pdf", "x11", "windows", "quartz", "View",
-  "Sys.sleep", "setwd", "source", "install.packages", "flush.console", "cat", "message", "rm"
+  "grid", "matplot", "curve", "dev.new", "dev.off", "png", "pdf", "x11", "windows", "quartz",
+  "Sys.sleep", "setwd", "source", "install.packages", "flush.console", "cat", "message", "rm",
+  "View"
 )
 
 make_stand_ins <- function() {
@@ -41,12 +42,12 @@ data_file <- function(file) {
 # Functions that nothing defines are taken from the packages that the solution names, on first use.
 attach_packages <- function() {
   calls <- unlist(lapply(solution$files, function(file) lapply(file$script, calls_in)))
-  loads <- Filter(function(call) is_call_to(call, c("library", "require")) && length(call) > 1, calls)
+  loads <- Filter(function(x) is_call_to(x, c("library", "require")) && length(x) > 1, calls)
   packages <- unique(vapply(loads, function(call) as.character(call[[2]])[1], ""))
   if (length(packages) == 0) {
     return()
   }
-  heads <- unique(unlist(lapply(calls, function(call) if (is.name(call[[1]])) as.character(call[[1]]))))
+  heads <- unique(as.character(Filter(is.name, lapply(calls, `[[`, 1))))
   for (name in heads) {
     if (!exists(name, solution$files[[1]]$home)) solution$shared[[name]] <- deferred(name, packages)
   }

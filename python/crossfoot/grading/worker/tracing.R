@@ -59,14 +59,15 @@ run_slice <- function(file, needed, current) {
   for (i in seq_along(file$script)) {
     statement <- file$script[[i]]
     if (is_definition(statement)) {
-      is_it <- vapply(solution$functions, function(f) f$source == file$index && f$position == i, TRUE)
-      file$home[[as.character(statement[[2]])]] <- current[[which(is_it)]]
+      at <- Position(function(fn) fn$source == file$index && fn$position == i, solution$functions)
+      file$home[[as.character(statement[[2]])]] <- current[[at]]
     } else if (needed[i] && Sys.time() < tracer$deadline && !attempt(statement, file$home)) {
       # What it should have set is unknown now, and the old value would mislead.
       rm(list = intersect(assigned_by(statement), names(file$home)), envir = file$home)
     } else if (needed[i]) {
       # source() makes one file's variables every file's.
-      list2env(mget(intersect(assigned_by(statement), names(file$home)), file$home), solution$shared)
+      set <- intersect(assigned_by(statement), names(file$home))
+      list2env(mget(set, file$home), solution$shared)
     }
   }
 }

@@ -1,6 +1,7 @@
 # The R side of the worker. It lives in its own environment, whose parent is base, so users' code
 # can neither see it nor change what its names mean.
 
+usual_packages <- c("methods", "datasets", "utils", "grDevices", "graphics", "stats")
 state <- new.env()
 # By key: an environment that holds one function, and the name it has there.
 targets <- new.env()
@@ -11,9 +12,7 @@ start <- function(rpy2_version) {
   state$rpy2 <- rpy2_version
   # Attached in R's usual order, which puts utils behind stats.
   detach("package:utils")
-  for (package in c("methods", "datasets", "utils", "grDevices", "graphics", "stats")) {
-    library(package, character.only = TRUE, warn.conflicts = FALSE)
-  }
+  for (package in usual_packages) library(package, character.only = TRUE, warn.conflicts = FALSE)
   if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", "C.UTF-8"))
   options(keep.source = TRUE, device = function(...) grDevices::pdf(NULL))
   state$source <- base::source
@@ -99,15 +98,14 @@ define <- function(key, code, file = NULL) {
 }
 
 versions <- function(file) {
-  standard <- c("base", "compiler", "datasets", "graphics", "grDevices", "methods", "stats", "utils")
-  packages <- sort(setdiff(loadedNamespaces(), c(standard, "tools")))
-  reached <- c(if (!is.null(file)) sourced[[normalizePath(file)]], unlist(mget(as.character(sourced$call), sourced)))
+  packages <- sort(setdiff(loadedNamespaces(), c(usual_packages, "base", "compiler", "tools")))
+  reached <- mget(c(if (!is.null(file)) normalizePath(file), sourced$call, character()), sourced)
   list(
     R = paste(R.version$major, R.version$minor, sep = "."),
     rpy2 = state$rpy2,
     blas = extSoftVersion()[["BLAS"]],
     packages = sapply(packages, function(name) getNamespaceVersion(name)[[1]], simplify = FALSE),
-    files = as.list(unique(unname(reached)))
+    files = as.list(unique(unlist(reached)))
   )
 }
 
