@@ -47,7 +47,8 @@ def run_fit(
 
     def advance(side: int, fraction: float) -> None:
         done[side] = fraction
-        progress(sum(done) / 2)
+        # The last tenth is the referee's.
+        progress(0.45 * sum(done))
 
     # The session closes first, which ends R's thread at once after Ctrl-C.
     with ThreadPoolExecutor(1) as pool, RSession() as session:
