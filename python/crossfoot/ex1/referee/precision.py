@@ -37,5 +37,6 @@ def decimals(values: ArrayLike) -> Decimals:
 
 
 def doubles(values: Any) -> Floats:
-    """The nearest doubles."""
-    return np.asarray(values, dtype=float)
+    """The nearest doubles. Those of a diverging descent are infinite."""
+    with np.errstate(over="ignore"):
+        return np.asarray(values, dtype=float)
