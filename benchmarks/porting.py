@@ -1,5 +1,7 @@
 """The speed of `explore`, and of sending a large matrix to R."""
 
+import contextlib
+
 import numpy as np
 from measure import alternately, in_process, report, seconds
 
@@ -8,7 +10,8 @@ from crossfoot import Pair, matrix, vector, weights
 
 def explore() -> None:
     pair = Pair(lambda X, y, w: X.T @ (w * y), "function(X, y, w) drop(crossprod(X, w * y))")
-    pair.explore(X=matrix("n", "p"), y=vector("n"), w=weights("n"))
+    with contextlib.redirect_stdout(None):
+        pair.explore(X=matrix("n", "p"), y=vector("n"), w=weights("n"))
 
 
 large, rows = np.random.default_rng(0).normal(size=(1_000_000, 10)), Pair(len, "nrow")
