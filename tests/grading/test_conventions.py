@@ -147,6 +147,39 @@ def test_out_of_date_is_said_only_of_what_is_otherwise_right(check, old, new, ad
     assert (function.verdict, function.pitfall_names) == ("wrong", ["missing-half"])
 
 
+INTO_INTEGERS = """
+import pandas as pd
+def normalize(X):
+    for j in range(X.shape[1]):
+        X.iloc[:, j] = (X.iloc[:, j] - X.iloc[:, j].mean()) / X.iloc[:, j].std()
+    return X
+normalize(pd.read_csv("ex1data2.txt", header=None).iloc[:, :2])
+"""
+FLOAT_OF_ARRAY = """
+def cost(X, y, theta):
+    errors = X @ theta.reshape(-1, 1) - y.reshape(-1, 1)
+    return float(errors.T @ errors) / (2 * len(y))
+cost(np.ones((3, 2)), np.ones(3), np.ones(2))
+"""
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("source", "advice"), [(INTO_INTEGERS, "astype(float)"), (FLOAT_OF_ARRAY, ".item()")]
+)
+def test_out_of_date_is_said_exactly_where_the_code_raises_today(
+    check, monkeypatch, source, advice
+):
+    monkeypatch.chdir(FIXTURES)
+    try:
+        exec(source, {"np": regression.np})
+        expected = ("correct", False, False)
+    except TypeError:
+        expected = ("error", True, True)
+    (function,) = check(ex1_py=source).functions
+    assert (function.verdict, function.only_outdated, advice in str(function.evidence)) == expected
+
+
 @pytest.mark.parametrize("cost", ["return 1 / 0", "return np.sum(X @ theta - y)", "pass"])
 def test_a_descent_is_not_blamed_for_its_cost_function(check, cost):
     descent = """
