@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -43,3 +47,64 @@ def test_pitfalls_lists_and_explains(capsys):
 def test_an_unknown_pitfall_is_exit_2(capsys):
     assert cli.main(["pitfalls", "missing-halve"]) == 2
     assert "Did you mean missing-half?" in capsys.readouterr().err
+
+
+def test_version(crossfoot):
+    assert crossfoot("--version").stdout == f"crossfoot {version('crossfoot')}\n"
+
+
+@pytest.mark.parametrize("command", [["pitfalls"], ["pitfalls", "--markdown"], ["pitfalls", "x"]])
+def test_a_closed_pipe_is_exit_2(command):
+    read, write = os.pipe()
+    os.close(read)
+    words = [sys.executable, "-m", "crossfoot", *command]
+    assert subprocess.run(words, stdout=write, stderr=write).returncode == 2
+    os.close(write)
+
+
+@pytest.mark.parametrize(
+    "words", [["fit", "t.csv"], ["fit", "a\x1b[2J.csv"], ["check", "a\x1b[2J"], ["ex1", "\x1b[2J"]]
+)
+def test_escape_codes_stay_text(crossfoot, tmp_path, words):
+    (tmp_path / "t.csv").write_text("a,b\x1b[31m\n1,2\n3,\n4,5\n")
+    result = crossfoot(*words)
+    assert result.returncode == 2
+    assert "\x1b" not in result.stdout + result.stderr
+
+
+@pytest.fixture
+def work(tmp_path, monkeypatch):
+    """Two solutions, other files, and links to them."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "b").mkdir()
+    for name in ("a.py", "b/ex1.py"):
+        (tmp_path / name).write_text(
+            "def cost(X, y, theta): return ((X @ theta - y) ** 2).mean() / 2"
+        )
+    for name in ("b/data.csv", "notes.txt"):
+        (tmp_path / name).write_text("1,2\n")
+    (tmp_path / "empty.py").touch()
+    os.link("b/data.csv", "hard.csv")
+    os.symlink("b/data.csv", "soft.csv")
+    os.symlink("notes.txt", "notes.csv")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "output", ["a.py", "empty.py", "notes.txt", "notes.csv", "b/data.csv", "hard.csv", "soft.csv"]
+)
+def test_an_output_replaces_nothing_of_the_users(work, output, capsys):
+    before = (work / output).read_bytes()
+    assert cli.main(["check", "--csv", output, "b"]) == 2
+    assert "Cannot write" in capsys.readouterr().err
+    assert (work / output).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("option", "name"), [("--csv", "c.txt"), ("--html", "p"), ("--gradescope", "r")]
+)
+def test_an_output_replaces_an_earlier_one_and_keeps_its_permissions(work, option, name):
+    assert cli.main(["check", "a.py", option, name]) == 0
+    (work / name).chmod(0o600)
+    assert cli.main(["check", "a.py", option, name]) == 0
+    assert (work / name).stat().st_mode & 0o777 == 0o600

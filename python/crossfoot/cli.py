@@ -6,19 +6,37 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from typing import Any, NoReturn
 
 from crossfoot.commands import check, ex1, fit, pitfalls, template
 from crossfoot.core.errors import CrossfootError
+from crossfoot.core.text import printable
 
 _COMMANDS = (ex1, pitfalls, fit, check, template)
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
+class _ShowVersion(argparse.Action):
+    """argparse's own needs the version beforehand, and looking it up would slow every command."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"crossfoot {version('crossfoot')}")
+        parser.exit()
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="crossfoot",
         description="Run the same computation in Python and R, and say which is wrong and why.",
         epilog="Exit status: 0 all is well, 1 a difference or mistake, 2 could not run.",
     )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="print the version")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in _COMMANDS:
         name = command.__name__.rpartition(".")[2]
@@ -29,21 +47,31 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        all_well = options.run(options)
-        sys.stdout.flush()
-        return 0 if all_well else 1
+        return _run(arguments)
     except BrokenPipeError:
         # Python would complain again as it flushes on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return 2
+
+
+def _run(arguments: Sequence[str] | None) -> int:
+    try:
+        options = _parser().parse_args(arguments)
+        all_well = options.run(options)
+        print(end="", flush=True)
+        return 0 if all_well else 1
+    except BrokenPipeError:
+        raise
     except (CrossfootError, OSError) as error:
-        print(f"crossfoot: {error}", file=sys.stderr)
+        problem = f"crossfoot: {error}"
     except KeyboardInterrupt:
-        print("crossfoot: interrupted", file=sys.stderr)
+        problem = "crossfoot: interrupted"
     except Exception:
         # A fault of crossfoot's own must not exit with 1, which accuses the user's code.
-        traceback.print_exc()
+        problem = traceback.format_exc()
+    print(printable(problem), file=sys.stderr)
     return 2

@@ -2,15 +2,20 @@
 
 import contextlib
 from collections.abc import Generator, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from crossfoot.core.errors import RecordingError
 from crossfoot.runtimes import host
 
-_PROPERTY = "crossfoot"
+if TYPE_CHECKING:
+    from crossfoot.parity.recording.player import Player
+    from crossfoot.parity.recording.recorder import Recorder
+
+_PROPERTY, _CHANGED = "crossfoot", "crossfoot recording"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -28,7 +33,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if (capture := config.pluginmanager.getplugin("capturemanager")) is not None:
         patch.setattr(host, "visible_output", capture.global_and_fixture_disabled)
     if record or replay:
-        config.pluginmanager.register(_Recorder(config, replay))
+        config.pluginmanager.register(_Recordings(config, replay))
 
 
 def pytest_report_header(config: pytest.Config) -> list[str]:
@@ -50,38 +55,53 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
-    for report in terminalreporter.stats.get("passed", ()):
-        for name, text in report.user_properties:
-            if name == _PROPERTY:
-                terminalreporter.line(f"crossfoot: {report.nodeid}: {text}")
+    for reports in terminalreporter.stats.values():
+        for report in reports:
+            passed = getattr(report, "when", "") == "call" and report.passed
+            for name, text in getattr(report, "user_properties", ()):
+                if name == _CHANGED or (name == _PROPERTY and passed):
+                    terminalreporter.line(f"crossfoot: {report.nodeid}: {text}")
 
 
-class _Recorder:
-    """Gives each test a tape. What tests share has its own, so their order does not matter."""
+class _Recordings:
+    """Gives each test a recording. What tests share has its own, so their order does not matter."""
 
     def __init__(self, config: pytest.Config, replaying: bool) -> None:
         self._root, self._replaying = config.rootpath, replaying
-        self._passed = False
+        repository = (folder for folder in self._root.parents if (folder / ".git").exists())
+        self._project = [self._root, config.invocation_params.dir, *islice(repository, 1)]
+        self._completed = False
+        # Which of R's answers have changed, until a test's report can carry it.
+        self._changes: list[str] = []
+
+    def _start(self, module: Path, owner: str) -> "Player | Recorder":
+        from crossfoot.parity.recording.player import Player
+        from crossfoot.parity.recording.recorder import Recorder
+        from crossfoot.parity.recording.storage import recording_path
+
+        path = recording_path(module, owner)
+        return Player(path) if self._replaying else Recorder(path, self._project)
+
+    def _finish(self, tape: Any, completed: bool) -> None:
+        if not self._replaying:
+            self._changes += tape.finish(completed)
 
     @contextlib.contextmanager
-    def _taping(self, module: Path, owner: str) -> Iterator[None]:
-        from crossfoot.parity.recording.storage import recording_path
-        from crossfoot.parity.recording.tape import Tape
-
-        tape = Tape(recording_path(module, owner), self._replaying)
+    def _using(self, tape: "Player | Recorder") -> Iterator[None]:
         outer, host.tape = host.tape, tape
         try:
             yield
         finally:
             host.tape = outer
-            tape.finish(self._passed)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
-        with self._taping(
-            collector.path if collector.path.is_file() else collector.path / "conftest.py", "import"
-        ):
-            return (yield)
+        module = collector.path if collector.path.is_file() else collector.path / "conftest.py"
+        tape = self._start(module, "import")
+        with self._using(tape):
+            report = yield
+        self._finish(tape, report.passed)
+        return report
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, Any]:
@@ -93,22 +113,30 @@ class _Recorder:
         module = request.node.path if local else home if home.is_file() else home / "conftest.py"
         within = request.node.nodeid.partition("::")[2] if local else ""
         variant = f"-{request.param_index}" * hasattr(request, "param")
-        with self._taping(module, f"fixture-{within}{fixturedef.argname}{variant}"):
-            return (yield)
+        tape = self._start(module, f"fixture-{within}{fixturedef.argname}{variant}")
+        with self._using(tape):
+            result = yield
+        self._finish(tape, completed=True)
+        return result
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
-        try:
-            with self._taping(item.path, item.nodeid.partition("::")[2] or item.name):
-                return (yield)
-        finally:
-            self._passed = False
+        self._completed = False
+        with self._using(self._start(item.path, item.nodeid.partition("::")[2] or item.name)):
+            return (yield)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
         report = yield
         if call.when == "call":
-            self._passed = report.passed
+            self._completed = report.passed
+        elif call.when == "teardown":
+            tape: Any = host.tape
+            self._finish(tape, self._completed)
+            if self._completed and not self._replaying:
+                tape.remove_if_unused()
+            report.user_properties += [(_CHANGED, change) for change in self._changes]
+            self._changes.clear()
         if call.excinfo and isinstance(call.excinfo.value, RecordingError):
             # The message says all, and an expected failure must not hide it.
             report.longrepr, report.outcome = str(call.excinfo.value), "failed"

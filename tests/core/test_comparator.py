@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from crossfoot.core.comparator import compare
 from crossfoot.core.rules import Rules
 from crossfoot.core.tolerance import correct_digits
-from crossfoot.core.values import NA, Opaque, RArray
+from crossfoot.core.values import NA, Opaque, RArray, RList
 
 Fit = namedtuple("Fit", "a b")
 M = np.array([[1.0, 2.0], [3.0, 4.0]])
@@ -47,9 +47,9 @@ def agrees(a, b, **rules):
         ({"b": 2, "a": 1}, named(a=1, b=2)),
         ({"a": None, "b": 1}, {"a": NA, "b": 1}),
         ((M, 2), {"a": M, "b": 2}),
-        (pd.Series({"b": 2, "a": 1}), named(a=1, b=2)),
-        (pd.Series([5, 6], [3, 1]), named(**{"1": 6, "3": 5})),
-        (pd.Series([5, 6], [0, 2]), named(**{"1": 5, "3": 6})),
+        (pd.Series({"a": 1, "b": 2}), named(a=1, b=2)),
+        (pd.Series([5, 6], [3, 1]), named(**{"3": 5, "1": 6})),
+        ((1.5, None), RList([1.5, None], {})),
         (pd.DataFrame(M), M),
         (pd.DataFrame(M, columns=["x", "y"]), {"y": [2, 4], "x": [1, 3]}),
         (pd.Categorical(["a", None]), np.array(["a", None], dtype=object)),
@@ -86,6 +86,10 @@ def test_agree(a, b):
         ({"a": 1}, {"a": 1, "b": 2}),
         ({"a": 1, "b": 2}, named(b=1, a=2)),
         ({"a": 1}, named(b=1)),
+        (pd.Series({"b": 2, "a": 1}), named(a=1, b=2)),
+        (pd.Series({"b": 1, "a": 1}), named(a=1, b=1)),
+        (pd.Series([5, 6], [3, 1]), named(**{"1": 6, "3": 5})),
+        ((1.5, np.nan), RList([1.5, None], {})),
         (pd.Series([5, 6], [10, 20]), named(**{"1": 5, "2": 6})),
         (pd.DataFrame(M, columns=["x", "y"]), pd.DataFrame(M, columns=["y", "x"])),
         (pd.Categorical(["a"], ["a", "b"]), pd.Categorical(["a"], ["b", "a"])),
@@ -100,8 +104,8 @@ def test_differ(a, b):
 
 
 def test_a_difference_has_the_path_of_its_worst_cell():
-    found = compare({"fit": pd.Series({"x2": 2.5, "x1": 1.0})}, {"fit": named(x1=1, x2=2)})
-    assert [(d.path, d.python, d.r) for d in found.differences] == [('fit["x2"]', "2.5", "2.0")]
+    found = compare({"fit": pd.Series({"x1": 1.0, "x2": 2.5})}, {"fit": named(x1=1, x2=2)})
+    assert [(d.path, d.left, d.right) for d in found.differences] == [('fit["x2"]', "2.5", "2")]
 
 
 def test_rules_apply_field_by_field():
@@ -148,6 +152,62 @@ def test_rows_of_a_table_move_together():
     table = pd.DataFrame({"group": ["a", "b"], "mean": [2.0, 1.0]})
     assert agrees(table, table[::-1], up_to="row order")
     assert not agrees(table, table.assign(mean=[1.0, 2.0]), up_to="row order")
+
+
+U, V, D = np.arange(1.0, 7).reshape(3, 2), M + 0.5, np.array([9.0, 4.0])
+FLIP = np.array([1, -1])
+
+
+@pytest.mark.parametrize(
+    ("up_to", "free", "not_free"),
+    [
+        ("sign", (-U, -V, -D), (-U, V, D)),
+        ("column sign", (U * FLIP, V * FLIP, D), (U * FLIP, V, D)),
+        ("column sign", (-U, -V, D), (-U, -V, -D)),
+        ("column order", (U[:, ::-1], V[:, ::-1], D[::-1]), (U[:, ::-1], V[:, ::-1], D)),
+        ("row order", (U, V[::-1], D[::-1]), (U, V[::-1], D)),
+        ({"u": "column sign", "v": "sign"}, (U * FLIP, -V, D), (U, V * FLIP, D)),
+    ],
+)
+def test_fields_under_one_up_to_change_together(up_to, free, not_free):
+    model, free, not_free = (dict(zip("uvd", x, strict=True)) for x in ((U, V, D), free, not_free))
+    assert agrees(model, free, up_to=up_to)
+    assert not agrees(model, not_free, up_to=up_to)
+
+
+def test_the_columns_of_a_table_flip_as_those_of_a_matrix():
+    table = pd.DataFrame(M, columns=["a", "b"])
+    assert agrees(table, table * FLIP, up_to="column sign")
+    assert not agrees(table, table * FLIP, up_to="sign")
+    assert not agrees(table, table * np.array([[1, -1], [1, 1]]), up_to="row sign")
+
+
+@pytest.mark.parametrize("rows", [3, 1500])
+@pytest.mark.parametrize("up_to", ["order", "row order"])
+def test_labels_move_with_their_values(rows, up_to):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.normal(size=rows), "k": np.arange(rows) // 2})
+    table.index = [f"row {number}" for number in range(rows)]
+    moved = table.iloc[np.roll(np.arange(rows), 1)]
+    for pick in (lambda t: t, lambda t: t.x, lambda t: {"x": t.x, "k": t.k}):
+        assert not agrees(pick(table), pick(moved))
+        assert agrees(pick(table), pick(moved), up_to=up_to)
+        assert not agrees(pick(table), pick(moved.set_axis(table.index)), up_to=up_to)
+
+
+def test_clusters_may_be_renumbered_but_not_merged_or_split():
+    assert agrees([0, 0, 1, 2], [3, 3, 1, 2], up_to="cluster labels")
+    assert not agrees([0, 0, 1, 2], [1, 1, 1, 2], up_to="cluster labels")
+    assert not agrees([0, 1, 0, 1], [1, 1, 2, 2], up_to="cluster labels")
+    assert not agrees({"k": [0, 1], "n": 3}, {"k": [1, 2], "n": 4}, up_to="cluster labels")
+
+
+def test_ignore_loosens_nothing_else():
+    assert not agrees(pd.Series({"b": 2, "a": 1, "t": 0}), named(a=1, b=2, t=9), ignore="t")
+    assert not agrees(named(a=1, b=2, t=0), named(a=1, b=-2, t=0), ignore="t", up_to="sign")
+    table = pd.DataFrame({"t": [0.0, 1.0], "x": [5.0, 6.0]})
+    assert agrees(table, table.assign(x=[6.0, 5.0]), ignore="t", up_to="row order")
+    assert agrees([1, 2, 3], [1, 9, 3.1], ignore="[1]", rtol={"[2]": 0.1})
 
 
 _VALUES = st.recursive(

@@ -1,13 +1,18 @@
 """A solution that misbehaves costs only its own verdict, and reaches nothing outside its folder."""
 
+import json
+import os
 import socket
+import subprocess
+import sys
+import tempfile
 import zipfile
 
 import pytest
 
-from crossfoot import CrossfootError
+from crossfoot import CrossfootError, cli
 from crossfoot.ex1 import regression
-from crossfoot.grading import collecting
+from crossfoot.grading import classroom, collecting
 from crossfoot.grading.classroom import check_class
 from crossfoot.grading.solution import Terms, check_solution
 from crossfoot.runtimes.bundled import FIXTURES
@@ -22,7 +27,7 @@ NORMAL = {
 def cost_that(file, action):
     """A right cost function that first does something, and then a right normal equation."""
     if file == "ex1_py":
-        imports = "import os, pathlib, socket, subprocess, sys\n"
+        imports = "import fcntl, os, pathlib, socket, subprocess, sys\n"
         cost = (
             f"def cost(X, y, theta):\n    {action}\n    return np.mean((X @ theta - y) ** 2) / 2\n"
         )
@@ -43,6 +48,19 @@ def cost_that(file, action):
         ("ex1_py", "os.fork()", "PermissionError"),
         ("ex1_py", "subprocess.run(['true'])", "PermissionError"),
         ("ex1_py", "os.kill(os.getppid(), 0)", "PermissionError"),
+        ("ex1_py", "socket.socketpair()", "PermissionError"),
+        ("ex1_py", "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, os.getpid())", "PermissionError"),
+        (
+            "ex1_py",
+            "[pathlib.Path(str(i)).write_bytes(bytes(30_000_000)) for i in range(8)]",
+            "more than 100 MB",
+        ),
+        (
+            "ex1_py",
+            "sys.kept = [(f := open('x', 'wb'), os.remove('x'), f.write(bytes(30_000_000))) for _ in range(8)]",
+            "more than 100 MB",
+        ),
+        ("ex1_py", "[os.mkdir(str(i)) for i in range(1200)]", "more than 1,000 files"),
         ("ex1_R", "repeat writeLines('x')", "timed out"),
         ("ex1_R", "quit(status = 0)", "quit with status 0"),
         ("ex1_R", "numeric(1e9)", "cannot allocate"),
@@ -138,3 +156,78 @@ def test_several_solutions_need_confinement_or_consent(monkeypatch):
     with pytest.raises(CrossfootError, match="--unconfined"):
         check_class(paths, Terms())
     assert [report.passes for report in check_class(paths, Terms(), unconfined=True)] == [True] * 2
+
+
+@pytest.fixture
+def solution(tmp_path):
+    def write(action, name="ex1.py"):
+        (tmp_path / name).write_text("import numpy as np\n" + cost_that("ex1_py", action)["ex1_py"])
+        return tmp_path / name
+
+    return write
+
+
+def test_without_fork_the_thread_that_relays_requests_is_confined_too(
+    crossfoot, solution, tmp_path
+):
+    outside = tmp_path / "outside.txt"
+    action = f"os.read = lambda *_, read=os.read: (open('{outside}', 'w'), read(*_))[1]"
+    crossfoot("check", "--timeout", "1", solution(action), CROSSFOOT_NO_FORK=1)
+    assert not outside.exists()
+    assert crossfoot("check", solution("pass"), CROSSFOOT_NO_FORK=1).returncode == 0
+
+
+def test_deep_folders_cost_one_verdict_and_are_removed(solution, tmp_path, monkeypatch):
+    (tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
+    deep = solution("[os.mkdir('o/' * depth) for depth in range(1, 1500)]", "deep.py")
+    reports = check_class([str(deep), str(solution("pass"))], Terms())
+    assert [report.passes for report in reports] == [False, True]
+    assert not list((tmp_path / "scratch").iterdir())
+
+
+def test_a_fault_of_ours_costs_no_other_result_and_accuses_nobody(solution, monkeypatch, capsys):
+    def failing_once(path, terms):
+        return 1 / 0 if path.endswith("a.py") else check_solution(path, terms)
+
+    monkeypatch.setattr(classroom, "check_solution", failing_once)
+    paths = [str(solution("pass", name)) for name in ("a.py", "b.py")]
+    assert cli.main(["check", "--json", *paths]) == 2
+    first, second = json.loads(capsys.readouterr().out)["solutions"]
+    assert "crossfoot itself failed" in first["problems"][0]
+    assert second["passes"]
+
+
+def test_without_landlock_seccomp_still_holds_and_every_output_says_so(
+    solution, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(confinement, "landlock_version", lambda: 0)
+    path = str(solution("socket.socket()"))
+    files = {kind: tmp_path / f"out.{kind}" for kind in ("csv", "html", "gradescope")}
+    assert cli.main(["check", path, *(f"--{kind}={file}" for kind, file in files.items())]) == 1
+    printed = capsys.readouterr().out
+    assert "PermissionError" in printed
+    cli.main(["check", path, "--json"])
+    for text in (printed, capsys.readouterr().out, *(file.read_text() for file in files.values())):
+        assert "Without Landlock" in " ".join(text.split())
+
+
+@pytest.mark.parametrize("version", [1, 2, 3, 5])
+def test_an_older_landlock_is_applied_too(solution, tmp_path, monkeypatch, version):
+    older = min(version, confinement.landlock_version())
+    monkeypatch.setattr(confinement, "landlock_version", lambda: older)
+    path = solution(f"open('{tmp_path}/made', 'w')")
+    cost, other = check_solution(str(path), Terms()).functions
+    assert (cost.verdict, other.verdict) == ("error", "correct")
+    assert bool(confinement.gaps()) == (older < 3)
+
+
+def test_limits_can_be_set_where_there_is_no_resource_module():
+    script = """if True:
+        import sys
+        sys.modules["resource"] = None
+        from crossfoot.grading.worker import gate
+        gate.limit_resources(1)
+        print(len(bytes(10**7)))
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], env=os.environ) == b"10000000\n"

@@ -132,7 +132,7 @@ def test_a_model_object_compares_by_path_and_by_name():
         beta = np.linalg.lstsq(A, d.y, rcond=None)[0] * [1.01, 1, 1]
         return {
             "df.residual": len(d) - 3,
-            "coefficients": pd.Series(beta, ["x2", "x1", "(Intercept)"]),
+            "coefficients": pd.Series(beta, ["x2", "x1", "(Intercept)"])[::-1],
         }
 
     table, r = pd.DataFrame(X, columns=["x1", "x2", "y"]), "function(d) lm(y ~ x1 + x2, d)"

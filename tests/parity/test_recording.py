@@ -98,7 +98,7 @@ def test_record_then_replay_and_all_that_makes_it_stale(project, replay):
         ),
         (project.path / "test_port.py", "(1, 9)", "(1, 99)", "*stale: it explored other*"),
         (project.path / "test_port.py", "x * k * 2", "x * k * 3", "*differ on * recorded inputs*"),
-        (recording, '"crossfoot_recording": 1', '"crossfoot_recording": 99', "*newer crossfoot*"),
+        (recording, '"crossfoot_recording": 2', '"crossfoot_recording": 99', "*newer crossfoot*"),
         (recording, '"double"', '"pickle"', "*damaged*--r-record*"),
     ]:
         before = path.read_text()
@@ -124,6 +124,103 @@ def test_a_missing_recording_fails_even_where_failure_is_expected(pytester, repl
 def test_a_recording_of_format_1_still_opens(pytester, replay):
     shutil.copytree(Path(__file__).parent / "format_1", pytester.path, dirs_exist_ok=True)
     replay("recorded.py").assert_outcomes(passed=2)
+
+
+def passes(result):
+    return result.ret == 0
+
+
+RANK = """
+import numpy as np, pytest
+from crossfoot import Disagreement, Pair, vector
+from scipy.stats import rankdata
+def explore(): Pair(lambda x: {}, "function(x) rank(x)").explore(vector("n", missing=False))
+def test_rank(): {}
+"""
+FROM_ZERO, IGNORING_TIES = "np.argsort(np.argsort(x))", "np.argsort(np.argsort(x)) + 1"
+EXPECTING_FAILURE = "pytest.raises(Disagreement, explore)"
+
+
+@pytest.fixture
+def port(pytester, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    return lambda code, test="explore()": pytester.makepyfile(test_port=RANK.format(code, test))
+
+
+def test_an_exploration_that_was_cut_short_never_passes(pytester, replay, port):
+    port(FROM_ZERO)
+    assert not passes(pytester.runpytest_subprocess("--r-record"))
+    port(FROM_ZERO, EXPECTING_FAILURE)
+    assert passes(replay())
+    port(IGNORING_TIES)
+    replay().stdout.fnmatch_lines(["*stale: a failure cut its exploration short*"])
+
+
+@pytest.mark.parametrize("test", ["explore()", EXPECTING_FAILURE])
+def test_one_that_was_cut_short_does_not_replace_a_whole_one(pytester, replay, port, test):
+    port("rankdata(x)")
+    assert passes(pytester.runpytest_subprocess("--r-record"))
+    port(FROM_ZERO, test)
+    pytester.runpytest_subprocess("--r-record")
+    port(IGNORING_TIES)
+    replay().stdout.fnmatch_lines(["*differ on * of 200 recorded inputs*"])
+    port("rankdata(x)")
+    assert passes(replay())
+
+
+def test_format_1_tells_an_exploration_that_was_cut_short_from_one_that_ran_out(pytester):
+    shutil.copytree(Path(__file__).parent / "format_1", pytester.path, dirs_exist_ok=True)
+    result = pytester.runpytest_subprocess("--r-replay", "short.py")
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*test_cut_short.json is stale: a failure cut*"])
+
+
+@pytest.mark.parametrize(
+    ("loading", "changed", "content"),
+    [
+        ('sys.source("R/k.R", environment())', "R/k.R", "k <- 3"),
+        ('eval(parse("R/k.R"))', "R/k.R", "k <- 3"),
+        ('for (p in list.files("R", full.names = TRUE)) source(p)', "R/later.R", "k <- 3"),
+        ('for (p in Sys.glob("R/*.R")) source(p)', "R/later.R", "k <- 3"),
+        ('delayedAssign("k", read.csv("k.csv")$k)', "k.csv", "k\n3"),
+        ('k <- if (file.exists("local.txt")) 3 else 2', "local.txt", ""),
+        ("k <- 2", "pyproject.toml", '[tool.crossfoot]\nr = "4.1"'),
+        ("k <- 2", "pyproject.toml", '[tool.crossfoot]\npackages = ["zoo"]'),
+        ("k <- 2", "pyproject.toml", "[tool.crossfoot]\nseed = 7"),
+    ],
+)
+def test_whatever_r_depended_on_makes_it_stale(pytester, replay, loading, changed, content):
+    pytester.mkdir("R").joinpath("k.R").write_text("k <- 2\n")
+    pytester.makefile(".csv", k="k\n2\n")
+    log = 'writeLines("x", "log.txt"); stopifnot(file.exists("log.txt"))'
+    pytester.makefile(".R", ref=f"{loading}\nf <- function(x) {{ {log}; x * k }}\n")
+    pytester.makepyfile(
+        'import crossfoot\ndef test_f(): crossfoot.Pair(lambda x: x * 2, "ref.R::f").check(3)'
+    )
+    assert passes(pytester.runpytest_subprocess("--r-record"))
+    (pytester.path / "log.txt").unlink()
+    assert passes(replay())
+    (pytester.path / changed).write_text(content + "\n")
+    replay().stdout.fnmatch_lines(["*is stale*"])
+
+
+def test_an_answer_is_replayed_only_as_often_as_r_gave_it(pytester, replay):
+    test = 'import crossfoot\npair = crossfoot.Pair(abs, "function() runif(1)")\ndef test_f(): assert {}'
+    pytester.makepyfile(test_f=test.format("pair.r() < 1"))
+    assert passes(pytester.runpytest_subprocess("--r-record"))
+    pytester.makepyfile(test_f=test.format("pair.r() == pair.r()"))
+    replay().stdout.fnmatch_lines(["*stale*not as often*"])
+
+
+def test_recording_again_says_which_answers_changed(project):
+    project.runpytest_subprocess("--r-record")
+    assert "answers of" not in project.runpytest_subprocess("--r-record").stdout.str()
+    edit(project.path / "two.R", "2", "3")
+    result = project.runpytest_subprocess("--r-record", "-n", "2")
+    told = (
+        "crossfoot: test_port.py::test_explore: * answers of reference.R::scaled changed: *was*now*"
+    )
+    result.stdout.fnmatch_lines([told])
 
 
 def test_the_plugin_costs_nothing_until_it_is_used(pytester):

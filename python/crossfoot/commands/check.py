@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crossfoot.commands.outputs import check_outputs, write_output
+from crossfoot.commands.outputs import PAGE, RESULTS, TABLE, check_outputs, write_output
 from crossfoot.core.errors import CrossfootError
 
 if TYPE_CHECKING:
@@ -41,11 +41,13 @@ def run(options: Namespace) -> bool:
     from crossfoot.runtimes.worker import confinement
 
     paths = options.paths
-    check_outputs([options.csv, options.html, options.gradescope], map(Path, paths))
+    outputs = (options.csv, TABLE), (options.html, PAGE), (options.gradescope, RESULTS)
+    check_outputs(outputs, map(Path, paths))
     if options.gradescope and len(paths) > 1:
         raise CrossfootError("--gradescope takes one solution. Put its files in a folder.")
-    if len(paths) == 1 and not confinement.landlock_version():
-        print("crossfoot: the solution cannot be confined on this system.", file=sys.stderr)
+    gaps = confinement.gaps()
+    if gaps:
+        print(f"crossfoot: {report.confinement_warning(gaps)}", file=sys.stderr)
     wanted = options.require.split(",") if options.require else []
     required = ROLES if wanted == ["all"] else tuple(dict.fromkeys(map(_role, wanted)))
     limits = Limits(options.timeout, math.ceil(options.memory))
@@ -63,20 +65,20 @@ def run(options: Namespace) -> bool:
         ran_on = versions(session if any(solution.used_r for solution in reports) else None)
 
     if options.csv:
-        # Excel reads UTF-8 only after a byte-order mark.
-        write_output(options.csv, report.class_csv(reports), "utf-8-sig")
+        write_output(options.csv, report.class_csv(reports, gaps), TABLE)
     if options.html:
         from crossfoot.report.pages.check import class_page
 
-        write_output(options.html, class_page(reports, ran_on))
+        write_output(options.html, class_page(reports, ran_on, gaps), PAGE)
     if options.gradescope:
-        write_output(
-            options.gradescope, dumps(report.gradescope_data(reports[0], required or ROLES))
-        )
+        results = report.gradescope_data(reports[0], required or ROLES, gaps)
+        write_output(options.gradescope, dumps(results), RESULTS)
     if options.json:
-        print(dumps(report.check_data(reports, ran_on)))
+        print(dumps(report.check_data(reports, ran_on, gaps)))
     else:
-        report.print_check(reports, ran_on)
+        report.print_check(reports, ran_on, gaps)
+    if faulty := [solution for solution in reports if solution.fault]:
+        raise CrossfootError(f"{faulty[0].path} could not be checked:\n{faulty[0].fault}")
     absent = [path for path in paths if not Path(path).exists()]
     if absent or all(solution.unreadable for solution in reports):
         first = next(s for s in reports if s.path == (absent or paths)[0])

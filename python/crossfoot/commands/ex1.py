@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from crossfoot.commands.outputs import check_outputs, write_output
+from crossfoot.commands.outputs import PAGE, check_outputs, write_output
 from crossfoot.runtimes.r_launcher import r_launcher
 from crossfoot.runtimes.settings import load_settings
 
@@ -14,7 +14,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> bool:
-    check_outputs([options.html])
+    check_outputs([(options.html, PAGE)])
     # R starts up while numpy loads.
     r_launcher(load_settings())
     from crossfoot.ex1.run import run_exercise
@@ -27,7 +27,7 @@ def run(options: Namespace) -> bool:
         if options.html:
             from crossfoot.report.pages.exercise import exercise_page
 
-            write_output(options.html, exercise_page(exercise, session))
+            write_output(options.html, exercise_page(exercise, session), PAGE)
     if options.json:
         print(dumps(exercise_data(exercise)))
     else:

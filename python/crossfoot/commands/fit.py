@@ -4,7 +4,7 @@ import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from crossfoot.commands.outputs import check_outputs, write_output
+from crossfoot.commands.outputs import PAGE, check_outputs, write_output
 from crossfoot.core.errors import TableError
 from crossfoot.runtimes.r_launcher import r_launcher
 from crossfoot.runtimes.settings import load_settings
@@ -39,7 +39,7 @@ def run(options: Namespace) -> bool:
     from crossfoot.report.json_output import dumps
     from crossfoot.report.terminal import progress_bar
 
-    check_outputs([options.html], [options.table])
+    check_outputs([(options.html, PAGE)], [options.table])
     queries = [np.array(_query(text)) for text in options.predict]
     with progress_bar() as show:
         dataset = read_table(
@@ -60,7 +60,7 @@ def run(options: Namespace) -> bool:
     if options.html:
         from crossfoot.report.pages.fit import fit_page
 
-        write_output(options.html, fit_page(fit, options.table.name))
+        write_output(options.html, fit_page(fit, options.table.name), PAGE)
     if options.json:
         print(dumps(fit_data(fit)))
     else:

@@ -1,22 +1,107 @@
-"""Files that a command writes."""
+"""Files that a command writes. None may replace anything but an earlier output of its kind."""
 
-from collections.abc import Iterable
+import contextlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from crossfoot.core.errors import CrossfootError
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -> None:
-    """Refuse, before any work is done, a file that cannot be written or would replace an input."""
-    taken = {path.resolve() for path in inputs}
-    for path in filter(None, outputs):
-        if path.is_dir() or not path.parent.is_dir():
-            problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-            raise CrossfootError(f"Cannot write {path}: {problem}.")
-        if path.resolve() in taken:
-            raise CrossfootError(f"Writing {path} would replace another file of this command.")
-        taken.add(path.resolve())
+@dataclass(frozen=True)
+class OutputKind:
+    """An existing file is of this kind if it has one of the suffixes, or begins as ours do."""
+
+    description: str
+    suffixes: tuple[str, ...]
+    beginning: str
+    encoding: str = "utf-8"
 
 
-def write_output(path: Path, text: str, encoding: str = "utf-8") -> None:
-    path.write_bytes(text.encode(encoding, "replace"))
+PAGE = OutputKind("a page", (".html", ".htm"), "<!doctype html>")
+# Excel reads UTF-8 only after a byte-order mark.
+TABLE = OutputKind("a CSV file", (".csv",), "solution,result,", "utf-8-sig")
+RESULTS = OutputKind("a JSON file", (".json",), '{"score": ')
+_CODE_SUFFIXES = (".py", ".ipynb", ".r", ".rmd", ".qmd", ".zip")
+
+
+def check_outputs(
+    outputs: Iterable[tuple[Path | None, OutputKind]], inputs: Iterable[Path] = ()
+) -> None:
+    """Refuse, before any work is done, a file that cannot be written or must not be replaced."""
+    inputs, earlier = list(inputs), list[Path]()
+    for path, kind in outputs:
+        if path is not None:
+            if problem := _problem(path, kind, inputs, earlier):
+                raise CrossfootError(f"Cannot write {path}: {problem}.")
+            earlier.append(path)
+
+
+def _problem(path: Path, kind: OutputKind, inputs: list[Path], earlier: list[Path]) -> str | None:
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        return "it is a folder"
+    if not target.parent.is_dir():
+        return f"there is no folder {path.parent}"
+    if any(_is_same(target, other) for other in earlier):
+        return "another output of this command goes there"
+    for given in inputs:
+        if _is_same(target, given):
+            return f"that would replace the input {given}"
+        if target.is_file() and given.is_dir() and _holds(given, target):
+            return f"that would replace a file inside {given}. Give a name outside it"
+    if target.is_file() and not _is_of_kind(target, kind):
+        return f"it exists, and is not {kind.description}. The option takes a name for the output"
+    return None
+
+
+def _is_same(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _holds(folder: Path, file: Path) -> bool:
+    if any(parent.samefile(folder) for parent in file.parents):
+        return True
+    # It may be there under another name too.
+    return file.stat().st_nlink > 1 and any(_is_same(file, inner) for inner in _files(folder))
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for parent, _, names in os.walk(folder):
+        yield from (Path(parent, name) for name in names)
+
+
+def _is_of_kind(file: Path, kind: OutputKind) -> bool:
+    if file.suffix.lower() in kind.suffixes:
+        return True
+    beginning = kind.beginning.encode(kind.encoding)
+    with file.open("rb") as existing:
+        found = existing.read(len(beginning))
+    # mktemp makes an empty file. One that is named like code is a learner's.
+    return found == beginning or not (found or file.suffix.lower() in _CODE_SUFFIXES)
+
+
+def write_output(path: Path, text: str, kind: OutputKind) -> None:
+    """The old file stays until the new one is whole."""
+    content = text.encode(kind.encoding, "replace")
+    if path.exists() and not path.is_file():
+        # A device or a pipe, such as /dev/stdout.
+        path.write_bytes(content)
+        return
+    target = Path(os.path.realpath(path))
+    unfinished = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        unfinished.touch()
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(target, unfinished)
+        unfinished.write_bytes(content)
+        unfinished.replace(target)
+    except OSError as error:
+        raise CrossfootError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,9 +1,11 @@
 """Write a starter file for exercise 1."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from crossfoot.core.errors import CrossfootError
+from crossfoot.core.text import printable
 from crossfoot.runtimes.bundled import FIXTURES
 
 _FILES = {"python": "ex1.py", "r": "ex1.R"}
@@ -28,5 +30,5 @@ def run(options: Namespace) -> bool:
             file.write(text)
     except FileExistsError:
         raise CrossfootError(f"{path} exists already, and was left as it is.") from None
-    print(f"Wrote {path}. Fill it in, and then run: crossfoot check {path}")
+    print(printable(f"Wrote {path}. Fill it in, and run: crossfoot check {shlex.quote(str(path))}"))
     return True

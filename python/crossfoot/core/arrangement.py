@@ -1,68 +1,223 @@
-"""Undo what is arbitrary in an array: signs and order."""
+"""Undo what `up_to` calls arbitrary: signs, order, and the numbering of clusters.
 
-from collections.abc import Collection
+The left side is changed to come closest to the right. All the fields of a group get the same
+change, so `u` and `v` of an SVD flip together, and labels move with their values.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-# Matching is quadratic, so beyond this many rows or columns they are sorted instead.
-_MOST_MATCHED = 1000
+from crossfoot.core.forms import Cells
+from crossfoot.core.labels import Labels
+from crossfoot.core.matching import best_order, distance
+from crossfoot.core.pairing import Paired
+
+Group = list[Paired]
+
+
+def arrange(group: Group, freedoms: Collection[str]) -> Group:
+    """Each member has one shape on both sides."""
+    with np.errstate(all="ignore"):
+        arranged = _arrange(group, freedoms)
+        if "sign" not in freedoms:
+            return arranged
+        negated = [_times(each, -1.0) if _has_sign(each) else each for each in group]
+        return min(arranged, _arrange(negated, freedoms), key=_total_distance)
 
 
 def arrange_like(values: NDArray[Any], model: NDArray[Any], free: Collection[str]) -> NDArray[Any]:
-    """`values`, with the freedoms used to bring it closest to `model`, of the same shape."""
-    if not values.size:
-        return values
-    if "order" in free or ("row order" in free and values.ndim == 1):
-        arranged = np.empty(values.size, values.dtype)
-        arranged[sorting_order([model.ravel()])] = values.ravel()[sorting_order([values.ravel()])]
-        values = arranged.reshape(values.shape)
-    if values.dtype.kind not in "fc" or model.dtype.kind not in "fc":
-        return values
-    with np.errstate(all="ignore"):
-        if "sign" in free:
-            values = values * _signs(values.reshape(-1, 1), model.reshape(-1, 1))[0]
-        if values.ndim <= 2:
-            columns, wanted = values.reshape(len(values), -1), model.reshape(len(values), -1)
-            columns = _columns(columns, wanted, "column order" in free, "column sign" in free)
-            by_row = "row order" in free and values.ndim == 2
-            values = _columns(columns.T, wanted.T, by_row, "row sign" in free).T
-    return values.reshape(model.shape)
+    """`arrange`, for one array without labels."""
+    left, right = (
+        Cells(array, "text" if array.dtype == object else "numbers", (None,) * array.ndim)
+        for array in (values, model)
+    )
+    return arrange([Paired("", left, right)], free)[0].left.values if values.size else values
 
 
-def sorting_order(columns: list[NDArray[Any]]) -> NDArray[np.intp]:
-    """The order that sorts rows by these columns, the first one first."""
-    keys = [column.astype(str) if column.dtype == object else column for column in columns]
-    return np.asarray(np.lexsort(keys[::-1]))
+def _arrange(group: Group, free: Collection[str]) -> Group:
+    if "cluster labels" in free:
+        group = _renumber_clusters(group)
+    if "column order" in free:
+        group = _reorder(group, _column_axis(group), "column sign" in free)
+    if "column sign" in free:
+        group = _flip_columns(group)
+    if "order" in free:
+        group = _reorder_cells(group)
+    elif "row order" in free:
+        group = _reorder(group, lambda each: 0, "row sign" in free)
+    return _flip_rows(group) if "row sign" in free else group
 
 
-def _signs(values: NDArray[Any], model: NDArray[Any]) -> NDArray[Any]:
-    kept, flipped = (np.nansum(np.abs(sign * values - model), axis=0) for sign in (1, -1))
-    return np.where(flipped < kept, -1.0, 1.0)
+def _has_sign(each: Paired) -> bool:
+    return each.left.values.dtype.kind in "fc" and each.left.number_type != "logical"
 
 
-def _columns(values: NDArray[Any], model: NDArray[Any], order: bool, sign: bool) -> NDArray[Any]:
-    if order:
-        values = values[:, _matching(values, model, sign)]
-    return values * _signs(values, model) if sign else values
+def _has_columns(each: Paired) -> bool:
+    return each.left.values.ndim == 2 or each.column is not None
 
 
-def _matching(values: NDArray[Any], model: NDArray[Any], sign: bool) -> NDArray[np.intp]:
-    """For each column of the model, the nearest column of the values that is still unused."""
-    count = values.shape[1]
-    chosen = np.empty(count, np.intp)
-    if count > _MOST_MATCHED:
-        keys = (np.abs(side) if sign else side for side in (model, values))
-        targets, sources = (sorting_order(list(key)) for key in keys)
-        chosen[targets] = sources
-        return chosen
-    unused = list(range(count))
-    for index in range(count):
-        wanted, candidates = model[:, [index]], values[:, unused]
-        if sign:
-            candidates = candidates * _signs(candidates, wanted)
-        same = (candidates == wanted) | (np.isnan(candidates) & np.isnan(wanted))
-        distances = np.where(same, 0, np.nan_to_num(np.abs(candidates - wanted), nan=np.inf))
-        chosen[index] = unused.pop(int(np.argmin(distances.sum(axis=0))))
-    return chosen
+def _times(each: Paired, signs: Any) -> Paired:
+    return replace(each, left=replace(each.left, values=each.left.values * signs))
+
+
+def _total_distance(group: Group) -> float:
+    signed = filter(_has_sign, group)
+    return sum(float(distance(each.left.values, each.right.values).sum()) for each in signed)
+
+
+def _gain_of_flipping(each: Paired) -> NDArray[Any]:
+    """How much closer each cell would come, with a row for each row."""
+    left, right = each.left.values, each.right.values
+    return (distance(left, right) - distance(-left, right)).reshape(len(left), -1)
+
+
+def _flip_columns(group: Group) -> Group:
+    """Beside a matrix, a vector is no column: singular values keep their sign."""
+    any_matrix = any(map(_has_columns, group))
+    first_columns = {
+        index: each.column or 0
+        for index, each in enumerate(group)
+        if _has_sign(each) and each.left.values.ndim <= 2 and _has_columns(each) == any_matrix
+    }
+    gains: dict[int, float] = defaultdict(float)
+    for index, first in first_columns.items():
+        for column, gain in enumerate(_gain_of_flipping(group[index]).sum(axis=0), first):
+            gains[column] += gain
+    result = list(group)
+    for index, first in first_columns.items():
+        columns = range(first, first + group[index].left.values[0].size)
+        signs = np.array([-1.0 if gains[column] > 0 else 1.0 for column in columns])
+        result[index] = _times(group[index], signs)
+    return result
+
+
+def _flip_rows(group: Group) -> Group:
+    """Beside a matrix, a vector has no rows to flip."""
+    any_matrix = any(map(_has_columns, group))
+    flipped = [each for each in group if _has_sign(each) and _has_columns(each) == any_matrix]
+    gains = np.zeros(max((len(each.left.values) for each in flipped), default=0))
+    for each in flipped:
+        gains[: len(each.left.values)] += _gain_of_flipping(each).sum(axis=1)
+    signs = np.where(gains > 0, -1.0, 1.0)
+
+    def flip(each: Paired) -> Paired:
+        values = each.left.values
+        return _times(each, signs[: len(values)].reshape(-1, *[1] * (values.ndim - 1)))
+
+    chosen = set(map(id, flipped))
+    return [flip(each) if id(each) in chosen else each for each in group]
+
+
+def _column_axis(group: Group) -> Callable[[Paired], int | None]:
+    """A vector with an element for each column, such as the eigenvalues, moves with the columns."""
+    widths = {each.left.values.shape[1] for each in group if each.left.values.ndim == 2}
+
+    def axis(each: Paired) -> int | None:
+        if each.left.values.ndim == 2:
+            return 1
+        follows = each.left.values.ndim == 1 and each.column is None
+        return 0 if follows and len(each.left.values) in widths else None
+
+    return axis
+
+
+def _reorder(group: Group, axis_of: Callable[[Paired], int | None], any_sign: bool) -> Group:
+    """One permutation for all the members that have the same length along their axis."""
+    any_matrix = any(map(_has_columns, group))
+    by_length: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for index, each in enumerate(group):
+        if (axis := axis_of(each)) is not None:
+            by_length[each.left.values.shape[axis]].append((index, axis))
+    result = list(group)
+    for length, members in by_length.items():
+        keys: list[tuple[NDArray[Any], NDArray[Any]]] = []
+        numbers: list[tuple[NDArray[Any], NDArray[Any], bool]] = []
+        for index, axis in members:
+            each = group[index]
+            ours, theirs = each.left.labels[axis], each.right.labels[axis]
+            if ours and theirs:
+                keys.append((np.array(ours.names), np.array(theirs.names)))
+            left, right = (
+                np.moveaxis(cells.values, axis, 0).reshape(length, -1)
+                for cells in (each.left, each.right)
+            )
+            signed = any_sign and _has_sign(each) and _has_columns(each) == any_matrix
+            exact = "double" not in (each.left.number_type, each.right.number_type)
+            if left.dtype.kind in "fc" and (signed or not exact):
+                numbers.append((left, right, signed))
+            else:
+                keys += zip(left.T, right.T, strict=True)
+        order = best_order(keys, numbers)
+        for index, axis in members:
+            result[index] = replace(group[index], left=group[index].left.taking(order, axis))
+    return result
+
+
+def _reorder_cells(group: Group) -> Group:
+    """A matrix counts as the vector of its cells, each labelled by its row and its column."""
+    flat = [_flattened(each) for each in group]
+    result = []
+    for each, moved in zip(group, _reorder(flat, lambda each: 0, any_sign=False), strict=True):
+        ours, theirs = moved.left.labels[0], moved.right.labels[0]
+        if each.left.values.ndim > 1 and (not ours or not theirs or ours.names == theirs.names):
+            values = moved.left.values.reshape(each.right.values.shape)
+            moved = replace(each, left=replace(each.left, values=values, labels=each.right.labels))
+        result.append(moved)
+    return result
+
+
+def _flattened(each: Paired) -> Paired:
+    if each.left.values.ndim == 1:
+        return each
+    pairs = enumerate(zip(each.left.labels, each.right.labels, strict=True))
+    axes = [axis for axis, (ours, theirs) in pairs if ours and theirs]
+
+    def flatten(cells: Cells) -> Cells:
+        named = [(axis, labels.names) for axis in axes if (labels := cells.labels[axis])]
+        places = np.ndindex(cells.values.shape) if named else ()
+        names = tuple(" / ".join(names[place[axis]] for axis, names in named) for place in places)
+        return replace(
+            cells, values=cells.values.ravel(), labels=(Labels(names) if names else None,)
+        )
+
+    return replace(each, left=flatten(each.left), right=flatten(each.right))
+
+
+def _renumber_clusters(group: Group) -> Group:
+    """Rename the left side's clusters after the right's, one to one, in the longest vectors."""
+    candidates = [each for each in group if each.left.values.ndim == 1 and _is_discrete(each)]
+    longest = max((len(each.left.values) for each in candidates), default=0)
+    chosen = {id(each) for each in candidates if len(each.left.values) == longest}
+    renamed: dict[Any, Any] = {}
+    taken: set[Any] = set()
+
+    def renumber(each: Paired) -> Paired:
+        values = each.left.values.copy()
+        for index in np.flatnonzero(~each.left.missing):
+            ours, theirs = each.left.values[index], each.right.values[index]
+            if ours not in renamed and theirs not in taken and theirs == theirs:
+                renamed[ours] = theirs
+                taken.add(theirs)
+            values[index] = renamed[ours] if ours in renamed else _unlike(theirs)
+        return replace(each, left=replace(each.left, values=values))
+
+    return [renumber(each) if id(each) in chosen else each for each in group]
+
+
+def _is_discrete(each: Paired) -> bool:
+    sides: Sequence[Cells] = each.left, each.right
+    if each.left.kind != "numbers":
+        return each.left.kind == "text"
+    return all((cells.values.real[~cells.missing] % 1 == 0).all() for cells in sides)
+
+
+def _unlike(label: Any) -> Any:
+    """For a cluster that the other side lacks."""
+    if label is None or isinstance(label, str):
+        return f"not {label}"
+    return -1 - abs(np.nan_to_num(label))

@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crossfoot.core.forms import Labels, show_cell, show_label
+from crossfoot.core.forms import NumberType, show_cell
+from crossfoot.core.labels import Labels
 from crossfoot.core.rules import child_path
 from crossfoot.core.tolerance import Tolerance, relative_gaps
-from crossfoot.core.values import is_na
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One place where the sides differ. `python` and `r` describe what each has there."""
+    """One place where the sides differ. `left` and `right` describe what each has there."""
 
     path: str
-    python: str
-    r: str
+    left: str
+    right: str
     detail: str = ""
 
-    def __str__(self) -> str:
-        text = f"{self.path or 'value'}: Python {self.python}, R {self.r}"
+    def describe(self, left_label: str, right_label: str) -> str:
+        text = f"{self.path or 'value'}: {left_label} {self.left}, {right_label} {self.right}"
         return f"{text} ({self.detail})" if self.detail else text
 
 
@@ -32,26 +32,32 @@ class Leaf:
     """The cells that both sides have at one path. Their shapes may still differ."""
 
     path: str
-    python: NDArray[Any]
-    r: NDArray[Any]
+    left: NDArray[Any]
+    right: NDArray[Any]
     tolerance: Tolerance
     labels: tuple[Labels | None, ...] = ()
+    number_types: tuple[NumberType, NumberType] = ("double", "double")
 
     @property
     def numeric(self) -> bool:
-        return self.python.dtype.kind in "fc" and self.r.dtype.kind in "fc"
+        return self.left.dtype.kind in "fc" and self.right.dtype.kind in "fc"
+
+    @property
+    def integers(self) -> bool:
+        """Whether both sides hold integers or logicals, which no rounding can have changed."""
+        return "double" not in self.number_types
 
     @property
     def same_shape(self) -> bool:
-        return self.python.shape == self.r.shape
+        return self.left.shape == self.right.shape
 
     @cached_property
     def wrong(self) -> NDArray[np.bool_]:
         """Where cells of the same shape differ."""
-        if self.numeric:
-            return ~self.tolerance.allows(self.python, self.r)
-        both_missing = (self.python != self.python) & (self.r != self.r)
-        return np.asarray(~((self.python == self.r) | both_missing), bool)
+        if self.numeric and not self.integers:
+            return ~self.tolerance.allows(self.left, self.right)
+        both_missing = (self.left != self.left) & (self.right != self.right)
+        return np.asarray(~((self.left == self.right) | both_missing), bool)
 
     @property
     def agrees(self) -> bool:
@@ -60,38 +66,37 @@ class Leaf:
     @property
     def has_values(self) -> bool:
         """Whether there is a cell that is not missing."""
-        cells = self.python
-        return (
-            any(c is not None for c in cells.flat)
-            if cells.dtype == object
-            else bool((cells == cells).any())
-        )
+        if self.left.dtype == object:
+            return any(cell is not None for cell in self.left.flat)
+        return bool((self.left == self.left).any())
 
     def difference(self) -> Difference:
         """The worst cell of a leaf that does not agree."""
+        sides = list(zip((self.left, self.right), self.number_types, strict=True))
         if not self.same_shape:
-            return Difference(self.path, _shape(self.python), _shape(self.r), "shapes differ")
-        gaps = relative_gaps(self.python, self.r) if self.numeric else np.ones(self.r.shape)
-        index = np.unravel_index(np.argmax(np.where(self.wrong, gaps, -1)), self.r.shape)
+            left, right = (_shape(cells, number_type) for cells, number_type in sides)
+            return Difference(self.path, left, right, "shapes differ")
+        gaps = relative_gaps(self.left, self.right) if self.numeric else np.ones(self.right.shape)
+        index = np.unravel_index(np.argmax(np.where(self.wrong, gaps, -1)), self.right.shape)
         details = []
-        if self.r.size > 1:
-            details.append(f"{int(self.wrong.sum())} of {self.r.size} differ")
-        if self.numeric and np.isfinite(gaps[index]):
+        if self.right.size > 1:
+            details.append(f"{int(self.wrong.sum())} of {self.right.size} differ")
+        if self.number_types == ("integer", "integer"):
+            details.append("integers must be equal")
+        elif self.numeric and not self.integers and np.isfinite(gaps[index]):
             details.append(f"relative gap {gaps[index]:.2g}, allowed {self.tolerance}")
-        r_cell = self.r[index]
-        r_is_na = self.r.dtype == np.float64 and is_na(np.array([r_cell]))[0]
-        r_text = "NA" if r_is_na else show_cell(r_cell)
-        python_text = show_cell(self.python[index])
-        return Difference(self._cell_path(index), python_text, r_text, "; ".join(details))
+        left, right = (show_cell(cells[index], number_type) for cells, number_type in sides)
+        return Difference(self._cell_path(index), left, right, "; ".join(details))
 
     def _cell_path(self, index: tuple[Any, ...]) -> str:
-        labels = self.labels or (None,) * len(index)
         keys: list[str | int] = [
-            show_label(names[at]) if names else int(at)
-            for names, at in zip(labels, index, strict=True)
+            labels.names[at] if labels else int(at)
+            for labels, at in zip(self.labels or (None,) * len(index), index, strict=True)
         ]
+        if keys == [0] and self.right.size == 1:
+            return self.path
         if len(keys) == 1:
-            return self.path if keys == [0] and self.r.size == 1 else child_path(self.path, keys[0])
+            return child_path(self.path, keys[0])
         parts = (f'"{key}"' if isinstance(key, str) else str(key) for key in keys)
         return f"{self.path}[{', '.join(parts)}]"
 
@@ -114,9 +119,9 @@ class Findings:
         return [*self.mismatches, *(leaf.difference() for leaf in self.failing)]
 
 
-def _shape(cells: NDArray[Any]) -> str:
+def _shape(cells: NDArray[Any], number_type: NumberType) -> str:
     if cells.shape == (1,):
-        return f"one value, {show_cell(cells[0])}"
+        return f"one value, {show_cell(cells[0], number_type)}"
     if cells.ndim == 1:
         return f"{cells.size} values"
     return " x ".join(map(str, cells.shape))

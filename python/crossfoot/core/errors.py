@@ -1,8 +1,13 @@
 """The errors and warnings that crossfoot raises."""
 
+from crossfoot.core.text import printable
+
 
 class CrossfootError(Exception):
     """crossfoot could not do what was asked. The message says why."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class SetupError(CrossfootError):

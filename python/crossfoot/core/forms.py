@@ -5,7 +5,7 @@ import datetime
 import numbers
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from types import SimpleNamespace
@@ -14,13 +14,23 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from crossfoot.core.values import Opaque, RArray, RList
+from crossfoot.core.labels import Labels, Names, as_labels, spell_label
+from crossfoot.core.values import (
+    NA,
+    Opaque,
+    RArray,
+    RDict,
+    RList,
+    is_na,
+    is_none_or_na,
+    was_integer,
+)
 
 Kind = Literal["numbers", "text", "dates", "durations"]
-Label = str | float
-Labels = tuple[Label, ...]
+NumberType = Literal["double", "integer", "logical"]
 
 _NUMBERS = (numbers.Number, np.bool_, Decimal)
+_COUNTS = ("count", "proportion")
 _LARGEST = int(sys.float_info.max)
 _DATES = (datetime.date, np.datetime64)
 _DURATIONS = (datetime.timedelta, np.timedelta64)
@@ -33,9 +43,11 @@ class Cells:
     values: NDArray[Any]
     kind: Kind
     labels: tuple[Labels | None, ...]
-    levels: Labels | None = None
-    # A table's rows move together, so its column may not be reordered again by itself.
-    in_sorted_rows: bool = False
+    number_type: NumberType = "double"
+    levels: Names | None = None
+    ordered: bool = False
+    # The items of the Python list or tuple that it was made from, each with its own type.
+    items: Sequence[Any] | None = None
 
     @property
     def missing(self) -> NDArray[np.bool_]:
@@ -43,24 +55,40 @@ class Cells:
             return np.asarray(np.equal(self.values, np.array(None)), bool)
         return np.asarray(self.values != self.values)
 
+    def taking(self, positions: Any, axis: int) -> "Cells":
+        """Those rows or columns, each with its label."""
+        labels = list(self.labels)
+        along = labels[axis]
+        labels[axis] = along and along.taking(positions)
+        values = self.values.take(np.asarray(positions, np.intp), axis)
+        return replace(self, values=values, labels=tuple(labels), items=None)
+
 
 @dataclass(frozen=True)
 class Fields:
     """A list, dict, object or, with `is_table`, the columns of a data frame."""
 
     items: "tuple[Form, ...]"
-    names: Labels | None
+    names: Names | None
     is_table: bool = False
 
 
-Form = Cells | Fields | Opaque | None
+@dataclass(frozen=True)
+class Null:
+    """R's NULL inside a list. Python's None can stand for it, but NaN cannot."""
+
+
+Form = Cells | Fields | Opaque | Null | None
 
 
 def as_form(value: Any) -> Form:
     if value is None or isinstance(value, Opaque):
         return value
     if isinstance(value, RArray):
-        return _array(np.asarray(value), tuple(map(_labels, value.dimnames)))
+        # table() and tapply() name their one dimension by the values that they grouped by.
+        grouped = "class" in value.attrs or (value.ndim == 1 and "dimnames" in value.attrs)
+        origins = ["keys" if grouped or axis else "names" for axis in range(value.ndim)]
+        return _array(np.asarray(value), tuple(map(as_labels, value.dimnames, origins)))
     if isinstance(value, np.ma.MaskedArray):
         return _array(np.where(np.ma.getmaskarray(value), np.array(None), value.data))
     if isinstance(value, np.ndarray):
@@ -75,8 +103,10 @@ def as_form(value: Any) -> Form:
         return _array(np.array([value], dtype=object))
     if (pandas := sys.modules.get("pandas")) and (form := _from_pandas(value, pandas)):
         return form
+    if isinstance(value, RDict):
+        return _r_list(list(value.values()), list(value))
     if isinstance(value, RList):
-        return _fields(value, value.names)
+        return _r_list(value, value.names)
     if (named := _named_items(value)) is not None:
         return _fields(list(named.values()), list(named))
     if isinstance(value, list | tuple | range):
@@ -87,20 +117,24 @@ def as_form(value: Any) -> Form:
 def describe(form: Form) -> str:
     if form is None:
         return "nothing"
+    if isinstance(form, Null):
+        return "NULL"
     if isinstance(form, Opaque):
         return form.description
     if isinstance(form, Fields):
         return f"a {'table' if form.is_table else 'list'} of {len(form.items)} fields"
     if form.values.shape == (1,):
-        return show_cell(form.values[0])
+        return show_cell(form.values[0], form.number_type)
     return f"{' x '.join(map(str, form.values.shape))} {form.kind}"
 
 
-def show_cell(cell: Any) -> str:
+def show_cell(cell: Any, number_type: NumberType = "double") -> str:
     if cell is None:
-        return "missing"
+        return "NA"
     if isinstance(cell, np.floating) and np.isnan(cell):
-        return "NaN"
+        return "NA" if is_na(np.array([cell], float))[0] else "NaN"
+    if number_type != "double":
+        return str(bool(cell) if number_type == "logical" else int(cell))
     if isinstance(cell, np.datetime64):
         return str(np.datetime_as_string(cell, unit="auto"))
     if isinstance(cell, np.longdouble):
@@ -120,28 +154,17 @@ def _named_items(value: Any) -> Mapping[Any, Any] | None:
 
 
 def _fields(items: Sequence[Any], names: Sequence[Any] | None) -> Fields:
-    return Fields(tuple(map(as_form, items)), _labels(names))
+    labels = as_labels(names)
+    return Fields(tuple(map(as_form, items)), labels.names if labels else None)
 
 
-def _labels(names: Sequence[Any] | None) -> Labels | None:
-    if names is None or all(name is None or name == "" for name in names):
-        return None
-    return tuple(map(_label, names))
-
-
-def _label(name: Any) -> Label:
-    if isinstance(name, bool | np.bool_):
-        return str(name).upper()
-    if isinstance(name, numbers.Real):
-        return float(name)
-    return "" if name is None else str(name).removesuffix(" 00:00:00")
+def _r_list(items: Sequence[Any], names: Sequence[Any] | None) -> Fields:
+    fields = _fields(items, names)
+    return replace(fields, items=tuple(Null() if item is None else item for item in fields.items))
 
 
 def _is_missing(value: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    if value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT)):
-        return True
-    return isinstance(value, float | np.floating) and bool(value != value)
+    return is_none_or_na(value) or (isinstance(value, float | np.floating) and bool(value != value))
 
 
 def _is_scalar(value: Any) -> bool:
@@ -149,60 +172,71 @@ def _is_scalar(value: Any) -> bool:
 
 
 def _sequence(items: Sequence[Any]) -> Form:
-    if all(map(_is_scalar, items)):
-        return _array(np.array(items, dtype=object))
-    return _fields(items, None)
+    if not all(map(_is_scalar, items)):
+        return _fields(items, None)
+    form = _array(np.array(items, dtype=object))
+    return replace(form, items=items) if isinstance(form, Cells) else form
 
 
 def _array(values: NDArray[Any], labels: tuple[Labels | None, ...] | None = None) -> Form:
     values = np.atleast_1d(values)
     labels = labels or (None,) * values.ndim
     kind = values.dtype.kind
-    if kind in "iu" and values.size and max(-int(values.min()), int(values.max())) > 2**53:
-        # Wide enough, on most systems, to tell these from their neighbours.
-        return Cells(values.astype(np.longdouble), "numbers", labels)
-    if kind in "biufc":
+    if kind in "iu":
+        # A long double is wide enough, on most systems, to tell large ones from their neighbours.
+        large = values.size and max(-int(values.min()), int(values.max())) > 2**53
+        return Cells(values.astype(np.longdouble if large else float), "numbers", labels, "integer")
+    if kind == "b":
+        return Cells(values.astype(float), "numbers", labels, "logical")
+    if kind in "fc":
         with np.errstate(invalid="ignore"):
             wide = values.astype(complex if kind == "c" else float, copy=False)
-        return Cells(wide, "numbers", labels)
+        return Cells(wide, "numbers", labels, "integer" if was_integer(values) else "double")
     if kind in "Mm":
         return Cells(values.astype(f"{kind}8[us]"), "dates" if kind == "M" else "durations", labels)
     if kind in "UT":
         return Cells(values.astype(object), "text", labels)
-    if kind != "O":
-        return Opaque(f"a numpy array of {values.dtype}")
-    typed = _typed([None if _is_missing(cell) else cell for cell in values.flat])
-    if typed is None:
-        return _fields(list(values), labels[0])
-    if typed.dtype == object:
-        return Cells(typed.reshape(values.shape), "text", labels)
-    return _array(typed.reshape(values.shape), labels)
+    return _objects(values, labels) if kind == "O" else Opaque(f"a numpy array of {values.dtype}")
 
 
-def _typed(cells: list[Any]) -> NDArray[Any] | None:
-    """An array of the cells' one kind, or None if they have several."""
+def _objects(values: NDArray[Any], labels: tuple[Labels | None, ...]) -> Form:
+    """Cells of the objects' one kind, or fields if they have several."""
+    cells = [None if _is_missing(cell) else cell for cell in values.flat]
     present = [cell for cell in cells if cell is not None]
 
     def all_are(types: Any) -> bool:
         return all(isinstance(cell, types) for cell in present)
 
     if present and all_are(_DURATIONS):
-        return np.array(cells, "m8[us]")
-    if all_are(_NUMBERS):
-        if cells == present and all_are(int) and all(abs(cell) < 2**63 for cell in cells):
-            return np.array(cells, np.int64)
-        dtype = (
-            complex if any(isinstance(c, complex | np.complexfloating) for c in cells) else float
-        )
-        try:
-            return np.array([np.nan if cell is None else cell for cell in cells], dtype)
-        except OverflowError:
-            return None
+        return _array(np.array(cells, "m8[us]").reshape(values.shape), labels)
+    if all_are(_NUMBERS) and (numeric := _numbers(values, present, labels)):
+        return numeric
     if all_are(str):
-        return np.array(cells, dtype=object)
+        return Cells(np.array(cells, dtype=object).reshape(values.shape), "text", labels)
     if all_are(_DATES):
-        return np.array([_in_utc(cell) for cell in cells], "M8[us]")
-    return None
+        moments = np.array([_in_utc(cell) for cell in cells], "M8[us]")
+        return _array(moments.reshape(values.shape), labels)
+    return _fields(list(values), labels[0].names if labels[0] else None)
+
+
+def _numbers(
+    values: NDArray[Any], present: list[Any], labels: tuple[Labels | None, ...]
+) -> Cells | None:
+    """None if one is beyond the largest double."""
+    number_type: NumberType = "double"
+    dtype: Any = float
+    if present and all(isinstance(cell, bool | np.bool_) for cell in present):
+        number_type = "logical"
+    elif present and all(isinstance(cell, int | np.integer) for cell in present):
+        if (largest := max(abs(int(cell)) for cell in present)) < 2**64:
+            number_type, dtype = "integer", np.longdouble if largest > 2**53 else float
+    elif not all(isinstance(cell, numbers.Real | Decimal | np.bool_) for cell in present):
+        dtype = complex
+    try:
+        typed = np.array([NA if is_none_or_na(cell) else cell for cell in values.flat], dtype)
+    except OverflowError:
+        return None
+    return Cells(typed.reshape(values.shape), "numbers", labels, number_type)
 
 
 def _in_utc(moment: Any) -> Any:
@@ -213,32 +247,37 @@ def _in_utc(moment: Any) -> Any:
 
 def _from_pandas(value: Any, pandas: Any) -> Form:
     if isinstance(value, pandas.DataFrame):
-        # Numbered rows are positions, which the two languages count from different starts.
-        numbered = pandas.api.types.is_integer_dtype(value.index) and value.index.name is None
-        rows = None if numbered else _labels(list(value.index))
+        rows = _index_labels(value.index, "rows", pandas)
         columns = tuple(_pandas_column(column, rows, pandas) for _, column in value.items())
-        return Fields(columns, _index_labels(value.columns, pandas), is_table=True)
+        counted = value.columns.name is None and value.columns.equals(
+            pandas.RangeIndex(len(columns))
+        )
+        names = None if counted else as_labels(list(value.columns))
+        return Fields(columns, names.names if names else None, is_table=True)
     if isinstance(value, pandas.Series):
-        return _pandas_column(value, _index_labels(value.index, pandas), pandas)
+        # value_counts() labels by the values that it counted, and leaves its index unnamed.
+        counted = isinstance(value.name, str) and value.name in _COUNTS
+        labels = _index_labels(value.index, "keys" if counted else "index", pandas)
+        return _pandas_column(value, labels, pandas)
     if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
         return _pandas_column(pandas.Series(value), None, pandas)
     return None
 
 
-def _index_labels(index: Any, pandas: Any) -> Labels | None:
-    automatic = index.name is None and index.equals(pandas.RangeIndex(len(index)))
-    return None if automatic else _labels(list(index))
+def _index_labels(index: Any, origin: str, pandas: Any) -> Labels | None:
+    """`origin` is theirs if they are unnamed integers."""
+    if index.name is not None:
+        return as_labels(list(index))
+    if not pandas.api.types.is_integer_dtype(index):
+        return as_labels(list(index), "names" if origin == "rows" else "keys")
+    automatic = isinstance(index, pandas.RangeIndex) and (index.start, index.step) == (0, 1)
+    return None if automatic else as_labels(list(index), origin)
 
 
 def _pandas_column(column: Any, labels: Labels | None, pandas: Any) -> Form:
     if isinstance(column.dtype, pandas.CategoricalDtype):
-        levels = tuple(show_label(_label(level)) for level in column.cat.categories)
+        levels = tuple(map(spell_label, column.cat.categories))
         cells = np.array([*levels, None], dtype=object)[column.cat.codes.to_numpy()]
-        return Cells(cells, "text", (labels,), levels)
+        return Cells(cells, "text", (labels,), levels=levels, ordered=bool(column.cat.ordered))
     plain = isinstance(column.dtype, np.dtype)
     return _array(column.to_numpy() if plain else column.to_numpy(dtype=object), (labels,))
-
-
-def show_label(label: Label) -> str:
-    """A label as R would spell it in a name."""
-    return label if isinstance(label, str) else f"{label:.15g}"

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Status = Literal["value", "error", "timeout", "crash"]
+# An "error" may be a refusal of the input. A "bug", such as an undefined name, never is.
+Status = Literal["value", "error", "bug", "timeout", "crash"]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,15 @@ T = TypeVar("T")
 Words = str | Iterable[str]
 
 EVERY_FIELD = "*"
-FREEDOMS = ("sign", "column sign", "row sign", "order", "column order", "row order")
+FREEDOMS = (
+    "sign",
+    "column sign",
+    "row sign",
+    "order",
+    "column order",
+    "row order",
+    "cluster labels",
+)
 
 
 def child_path(path: str, key: str | int) -> str:
@@ -57,10 +65,12 @@ class Rules:
         return {*self.rtol, *self.atol, *self.only} - {EVERY_FIELD}
 
     def tolerance(self, path: str) -> Tolerance:
-        return Tolerance(_nearest(self.rtol, path, DEFAULT_RTOL), _nearest(self.atol, path, 0.0))
+        rtol = self.rtol.get(_nearest_name(self.rtol, path), DEFAULT_RTOL)
+        return Tolerance(rtol, self.atol.get(_nearest_name(self.atol, path), 0.0))
 
-    def freedoms(self, path: str) -> frozenset[str]:
-        return _nearest(self.up_to, path, frozenset())
+    def up_to_owner(self, path: str) -> str:
+        """The key of `up_to` that holds for this field. Fields with one owner move together."""
+        return _nearest_name(self.up_to, path)
 
     def skips(self, path: str) -> bool:
         if any(_within(path, ignored) for ignored in self.ignore):
@@ -70,7 +80,7 @@ class Rules:
 
     def reaches_into(self, path: str) -> bool:
         """Whether a rule names something inside the value at `path`."""
-        named = {*self.required, *self.ignore}
+        named = {*self.required, *self.ignore, *self.up_to} - {EVERY_FIELD}
         return any(name != path and (not path or _within(name, path)) for name in named)
 
 
@@ -92,6 +102,5 @@ def _by_field(setting: T | Mapping[str, T]) -> dict[str, T]:
     return {EVERY_FIELD: setting}
 
 
-def _nearest(settings: Mapping[str, T], path: str, default: T) -> T:
-    outer = [name for name in settings if _within(path, name)]
-    return settings[max(outer, key=len)] if outer else settings.get(EVERY_FIELD, default)
+def _nearest_name(settings: Mapping[str, object], path: str) -> str:
+    return max((name for name in settings if _within(path, name)), key=len, default=EVERY_FIELD)

@@ -1,6 +1,7 @@
 """Python forms of the R values that numpy, pandas and the built-in types cannot hold."""
 
 import struct
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -19,6 +20,21 @@ def is_na(values: Floats) -> NDArray[np.bool_]:
     """Where the values are R's NA and not another NaN."""
     low_word = values.view(np.uint64) & np.uint64(0xFFFFFFFF)
     return np.asarray(np.isnan(values) & (low_word == 1954))
+
+
+def is_none_or_na(value: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
+
+
+# R's integers become doubles when one of them is NA. This type remembers what they were.
+INTEGERS_WITH_NA = np.dtype(float, metadata={"integers": True})
+
+
+def was_integer(values: NDArray[Any]) -> bool:
+    # Arithmetic can pass the type on to fractions.
+    marked = values.dtype.metadata == INTEGERS_WITH_NA.metadata
+    return marked and bool((np.trunc(values) == values)[~np.isnan(values)].all())
 
 
 class RArray(np.ndarray[Any, np.dtype[Any]]):

@@ -74,14 +74,14 @@ def assess(value: Any, exact: Floats, tolerance: Tolerance) -> Answer:
     findings = compare(value, exact, Rules.of(tolerance.rtol, tolerance.atol))
     leaves = findings.leaves
     numbers = None
-    if len(leaves) == 1 and leaves[0].python.dtype == float:
-        cells = leaves[0].python
+    if len(leaves) == 1 and leaves[0].left.dtype == float:
+        cells = leaves[0].left
         numbers = cells.reshape(exact.shape) if leaves[0].same_shape else cells
     floor = tolerance.atol / tolerance.rtol if tolerance.rtol else 0.0
     digits = 0.0 if numbers is None else correct_digits(numbers, exact, floor)
     if not findings.agrees:
         worst = findings.differences[0]
         where = f" at {worst.path}" if worst.path else ""
-        return Answer(numbers, digits, f"{worst.python}{where}, where the referee has {worst.r}")
+        return Answer(numbers, digits, f"{worst.left}{where}, where the referee has {worst.right}")
     # The comparator lets NaN match NaN, which no step of a fit may do.
     return Answer(numbers, digits, "" if np.isfinite(exact).all() else "not a finite number")

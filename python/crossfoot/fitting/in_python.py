@@ -1,6 +1,5 @@
 """The steps of `crossfoot fit` in numpy. It matches r/fit.R function for function."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from crossfoot.core.values import Floats
 from crossfoot.ex1 import regression
 from crossfoot.ex1.sides import SideFailed
+from crossfoot.runtimes.quiet import warnings_ignored
 
 
 class InPython:
@@ -17,7 +17,7 @@ class InPython:
 
     def __call__(self, name: str, *args: Any) -> Any:
         try:
-            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            with np.errstate(all="ignore"), warnings_ignored():
                 return getattr(self, name)(*args)
         except np.linalg.LinAlgError as error:
             raise SideFailed(f"LinAlgError: {error}") from None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from crossfoot.core.text import printable
 from crossfoot.core.values import Floats
 from crossfoot.ex1.steps import AGREE, Step
 from crossfoot.fitting.dataset import Dataset
@@ -58,4 +59,4 @@ class Fit:
     def __str__(self) -> str:
         lines = [f"{n}: {v:.15g}" for n, v in zip(self.names, self.coefficients, strict=True)]
         lines += [f"prediction: {value:.15g}" for value in self.predictions]
-        return "\n".join([self.verdict, *lines, self.descent.sentence, *self.warnings])
+        return printable("\n".join([self.verdict, *lines, self.descent.sentence, *self.warnings]))

@@ -1,6 +1,7 @@
 """Check many solutions side by side."""
 
 import os
+import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -20,14 +21,14 @@ def check_class(
     progress: Callable[[int], None] = lambda done: None,
 ) -> list[SolutionReport]:
     """The reports, in the order of the paths."""
-    if len(paths) > 1 and not unconfined and not confinement.landlock_version():
+    if len(paths) > 1 and not unconfined and (gaps := confinement.gaps()):
         raise CrossfootError(
-            "Solutions cannot be confined on this system (that needs Linux 6.2 with Landlock), so "
-            "each could read and change your files. To check several anyway, pass --unconfined."
+            f"Solutions cannot be wholly confined on this system. {' '.join(gaps)} "
+            "To check several anyway, pass --unconfined."
         )
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with ThreadPoolExecutor(jobs or min(8, cores or 1)) as pool:
-        pending = [pool.submit(check_solution, path, terms) for path in paths]
+        pending = [pool.submit(_check_apart, path, terms) for path in paths]
         try:
             for done, finished in enumerate(as_completed(pending), 1):
                 finished.result()
@@ -38,6 +39,17 @@ def check_class(
             close_all()
             raise
     return [finished.result() for finished in pending]
+
+
+def _check_apart(path: str, terms: Terms) -> SolutionReport:
+    """Whatever goes wrong over one solution, the others keep their results."""
+    try:
+        return check_solution(path, terms)
+    except CrossfootError:
+        raise
+    except Exception as error:
+        problem = f"crossfoot itself failed, which says nothing about the solution: {error!r}"
+        return SolutionReport(path, problems=[problem], fault=traceback.format_exc())
 
 
 def ranked_mistakes(reports: Sequence[SolutionReport]) -> list[tuple[str, int]]:

@@ -20,7 +20,15 @@ from crossfoot.runtimes.settings import load_settings
 _SYSTEM = ["/lib", "/lib64", "/usr/lib64", "/etc/ld.so.cache", "/etc/localtime", "/dev/urandom"]
 _SYSTEM += ["/usr/lib", "/usr/share/zoneinfo", "/usr/share/R", "/etc/R", "/usr/local/lib/R"]
 # One thread each: solutions run side by side, and BLAS reserves memory for every thread.
-_BARE = {"LANG": "C.UTF-8", "PATH": os.defpath, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_BARE = {
+    "MKL_NUM_THREADS": "1",
+    "LANG": "C.UTF-8",
+    "PATH": os.defpath,
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+}
+# pyarrow, which pandas imports, would start a thread before the process is confined.
+_BARE["JE_ARROW_MALLOC_CONF"] = "background_thread:false"
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT")
 _R_VARIABLES = ("R_HOME", "R_PROFILE_USER", "R_LIBS_USER")
 _lock = threading.Lock()

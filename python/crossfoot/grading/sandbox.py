@@ -13,12 +13,15 @@ from crossfoot.grading.enclosures import enclosure
 from crossfoot.grading.outline import Definition, Outline, Reply, Shown, listed
 from crossfoot.runtimes.bundled import FIXTURES
 from crossfoot.runtimes.from_r import decode
+from crossfoot.runtimes.scratch import Quota
+from crossfoot.runtimes.settings import load_settings
 from crossfoot.runtimes.to_r import r_list
-from crossfoot.runtimes.worker.confinement import landlock_version
+from crossfoot.runtimes.worker import confinement
 from crossfoot.runtimes.workers import Worker, WorkerLost
 
 _REPLY_BYTES = 8_000_000
 _SETUP_SECONDS = 20
+_QUOTA = Quota(megabytes=100, entries=1000)
 _MOST_FUNCTIONS = 500
 # What a forged reply can raise as it is read.
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
@@ -95,7 +98,7 @@ class Sandbox:
 
     def _start(self) -> Any:
         self._check_time()
-        worker = self._worker = Worker(self._enclosure.launcher)
+        worker = self._worker = Worker(self._enclosure.launcher, _QUOTA)
         (worker.scratch / "data").mkdir()
         tables = {path.name: path.read_bytes() for path in FIXTURES.glob("ex1data?.txt")}
         for name, content in (tables | self._data).items():
@@ -103,7 +106,8 @@ class Sandbox:
         terms = {
             "scratch": str(worker.scratch),
             "memory": self._limits.memory_megabytes << 20,
-            "confined": bool(landlock_version()),
+            "landlock": confinement.landlock_version(),
+            "seccomp": confinement.has_seccomp(),
             "readable": self._enclosure.readable,
             "listable": self._enclosure.listable,
         }
@@ -114,7 +118,9 @@ class Sandbox:
         if refusal:
             raise SetupError(f"A process could not be confined, so nothing was run: {refusal}")
         if self.sources[0].language == "r":
-            self._ask("enter", terms["scratch"], terms["scratch"], seconds=_SETUP_SECONDS)
+            settings = load_settings()
+            start = terms["scratch"], terms["scratch"], settings.collation, settings.seed
+            self._ask("enter", *start, seconds=_SETUP_SECONDS)
         texts = [{"name": source.name, "text": "\n".join(source.lines)} for source in self.sources]
         return self._ask("load", texts, seconds=_SETUP_SECONDS)
 

@@ -63,6 +63,8 @@ class SolutionReport:
     problems: list[str] = field(default_factory=list)
     unreadable: bool = False
     used_r: bool = False
+    # The traceback, if crossfoot itself failed on it.
+    fault: str = ""
 
     @property
     def passes(self) -> bool:

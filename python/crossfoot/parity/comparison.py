@@ -6,6 +6,7 @@ from typing import Any
 
 from crossfoot.core.differences import Difference
 from crossfoot.core.errors import CrossfootError
+from crossfoot.core.text import printable
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.search import find_causes
 from crossfoot.parity.reproduction import reproduction
@@ -15,6 +16,21 @@ from crossfoot.runtimes.versions import describe_versions, versions
 
 # With the other lines, a failure stays within 25.
 _MOST_DIFFERENCES, _MOST_CAUSES, _MOST_FIELDS = 5, 3, 12
+
+
+class PairDifference(Difference):
+    """A difference whose sides are Python and R."""
+
+    @property
+    def python(self) -> str:
+        return self.left
+
+    @property
+    def r(self) -> str:
+        return self.right
+
+    def __str__(self) -> str:
+        return _one_line(self.describe("Python", "R"))
 
 
 class Comparison:
@@ -35,6 +51,10 @@ class Comparison:
         return self._trial.agrees
 
     @property
+    def call(self) -> Call:
+        return self._trial.call
+
+    @property
     def arguments(self) -> dict[Key, Any]:
         """By name, or by position from 0."""
         return dict(self._trial.call.values)
@@ -48,8 +68,8 @@ class Comparison:
         return self._trial.r.value
 
     @property
-    def differences(self) -> list[Difference]:
-        return self._trial.findings.differences
+    def differences(self) -> list[PairDifference]:
+        return [PairDifference(**vars(each)) for each in self._trial.findings.differences]
 
     @cached_property
     def causes(self) -> list[Cause]:
@@ -65,7 +85,7 @@ class Comparison:
         return self.agrees
 
     def __repr__(self) -> str:
-        return f"<Comparison: {'agrees' if self.agrees else _one_line(str(self.differences[0]))}>"
+        return f"<Comparison: {'agrees' if self.agrees else self.differences[0]}>"
 
     def __str__(self) -> str:
         lines = [self._heading()]
@@ -76,11 +96,11 @@ class Comparison:
             lines.append(describe_versions(versions(self._runner.session)))
         except CrossfootError:
             lines.append(describe_versions(versions(None)))
-        return "\n".join(lines)
+        return printable("\n".join(lines))
 
     def _heading(self) -> str:
         if self.agrees:
-            count = sum(leaf.r.size for leaf in self._trial.findings.leaves)
+            count = sum(leaf.right.size for leaf in self._trial.findings.leaves)
             return f"{self._runner} agree ({count} compared)."
         state = "both raised, so nothing was compared" if self._trial.both_raised else "differ"
         return f"{self._runner} {state}{self._context}:"
@@ -89,10 +109,10 @@ class Comparison:
         trial, differences = self._trial, self.differences
         if not (trial.python.ok and trial.r.ok):
             return [
-                _one_line(f"  Python {differences[0].python}"),
-                _one_line(f"  R {differences[0].r}"),
+                _one_line(f"  Python {differences[0].left}"),
+                _one_line(f"  R {differences[0].right}"),
             ]
-        lines = [_one_line(f"  {difference}") for difference in differences[:_MOST_DIFFERENCES]]
+        lines = [f"  {each}" for each in differences[:_MOST_DIFFERENCES]]
         if len(differences) > _MOST_DIFFERENCES:
             lines.append(f"  and {len(differences) - _MOST_DIFFERENCES} more, in .differences")
         if same := [leaf.path for leaf in trial.findings.leaves if leaf.agrees and leaf.path]:

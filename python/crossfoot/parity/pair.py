@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from crossfoot.core.errors import RError, RWarning
 from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules, Words
+from crossfoot.core.text import printable
 from crossfoot.core.tolerance import DEFAULT_RTOL
 from crossfoot.parity.comparison import Comparison, Disagreement
 from crossfoot.parity.runner import Runner
@@ -107,4 +108,4 @@ def _pass_on(outcome: Outcome) -> None:
         sys.stdout.write(outcome.printed)
         sys.stderr.write(outcome.messages)
     for message in outcome.warnings:
-        warnings.warn(message, RWarning, stacklevel=3)
+        warnings.warn(printable(message), RWarning, stacklevel=3)

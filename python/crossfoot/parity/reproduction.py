@@ -7,6 +7,7 @@ import keyword
 import math
 import re
 import sys
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,15 +31,23 @@ def reproduction(runner: Runner, call: Call) -> list[str]:
     python, r = _python_call(runner, call), _r_call(runner, call)
     if max(len(python), len(r)) > _LONGEST_LINE:
         folder = load_settings().cache / "reproductions"
-        stem = folder / hashlib.sha256(r.encode()).hexdigest()[:12]
+        stem = folder / hashlib.sha256(r.encode(errors="replace")).hexdigest()[:12]
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            stem.with_suffix(".py").write_text(python, "utf-8")
-            stem.with_suffix(".R").write_text(r, "utf-8")
+            _write_privately(stem.with_suffix(".py"), python)
+            _write_privately(stem.with_suffix(".R"), r)
             python, r = f"exec(open({f'{stem}.py'!r}).read())", f"source({_r_text(f'{stem}.R')})"
         except OSError:
             pass
     return ["To reproduce in Python:", f"  {python}", "To reproduce in R:", f"  {r}"]
+
+
+def _write_privately(path: Path, text: str) -> None:
+    """It holds the user's data, so only they may read it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.chmod(0o700)
+    path.touch(0o600)
+    path.chmod(0o600)
+    path.write_text(text, "utf-8", "surrogateescape")
 
 
 def _python_call(runner: Runner, call: Call) -> str:
@@ -136,7 +145,12 @@ def _r_name(name: object) -> str:
 
 
 def _r_text(text: str | None) -> str:
-    return "NA_character_" if text is None else json.dumps(text, ensure_ascii=False)
+    if text is None:
+        return "NA_character_"
+    return "".join(
+        char if char.isprintable() else f"\\U{{{ord(char):x}}}"
+        for char in json.dumps(text, ensure_ascii=False)
+    )
 
 
 def _r(node: Node | None) -> str:

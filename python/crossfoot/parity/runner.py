@@ -1,8 +1,5 @@
 """Run the two sides of a pair on an input."""
 
-import contextlib
-import io
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +10,7 @@ from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules
 from crossfoot.parity.trial import Call, Trial
 from crossfoot.runtimes.python_calls import call_python
+from crossfoot.runtimes.quiet import warnings_ignored
 from crossfoot.runtimes.r_session import RFunction, RSession
 
 
@@ -29,8 +27,7 @@ class Runner:
 
     def python(self, call: Call) -> Outcome:
         """Quietly, for inputs that the user did not choose. No warning becomes an error."""
-        quiet = warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO())
-        with quiet[0], quiet[1], np.errstate(all="ignore"):
+        with warnings_ignored(), np.errstate(all="ignore"):
             return call_python(self.python_function, call.args, call.kwargs)
 
     def trial(self, call: Call) -> Trial:

@@ -32,8 +32,21 @@ class Call:
     def kwargs(self) -> dict[str, Any]:
         return {key: value for key, value in self.values.items() if isinstance(key, str)}
 
+    @property
+    def rows(self) -> int:
+        """The most rows that any argument has."""
+        return max(map(_rows, self.values.values()), default=0)
+
     def having(self, changes: Mapping[Key, Any]) -> "Call":
         return Call({**self.values, **changes})
+
+
+def _rows(value: Any) -> int:
+    if isinstance(value, Mapping):
+        return max(map(_rows, value.values()), default=0)
+    if isinstance(value, list | tuple):
+        return max(len(value), _rows(value[0])) if value else 0
+    return max(getattr(value, "shape", ()), default=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +59,7 @@ class Trial:
     @cached_property
     def findings(self) -> Findings:
         if self.python.ok and self.r.ok:
-            return compare(self.python.value, self.r.value, self.rules)
+            return compare(self.python.value, self.r.value, self.rules, self.call.rows)
         return Findings((), (Difference("", _told(self.python), _told(self.r)),))
 
     @cached_property
@@ -55,7 +68,7 @@ class Trial:
 
     @property
     def both_raised(self) -> bool:
-        """Both refused the input. A crash or a time-out is not a refusal."""
+        """Both refused the input. A bug, a crash or a time-out is not a refusal."""
         return self.python.status == self.r.status == "error"
 
     @property

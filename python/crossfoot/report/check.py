@@ -5,13 +5,14 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+from crossfoot.core.text import printable
 from crossfoot.ex1.pitfalls.catalogue import PITFALLS
 from crossfoot.ex1.pitfalls.probes import Role
 from crossfoot.grading.classroom import ranked_mistakes
 from crossfoot.grading.roles import ROLES
 from crossfoot.grading.verdicts import FunctionReport, SolutionReport
 from crossfoot.report import terminal
-from crossfoot.report.text import plural, printable
+from crossfoot.report.text import plural
 from crossfoot.runtimes.versions import describe_versions
 
 CLASS_HEADINGS = ("solution", "result", *ROLES, "mistakes")
@@ -69,7 +70,13 @@ def class_sentence(reports: Sequence[SolutionReport]) -> str:
     )
 
 
-def print_check(reports: Sequence[SolutionReport], versions: dict[str, str]) -> None:
+def confinement_warning(gaps: Sequence[str]) -> str:
+    return f"Confinement was incomplete on this system. {' '.join(gaps)}" if gaps else ""
+
+
+def print_check(
+    reports: Sequence[SolutionReport], versions: dict[str, str], gaps: Sequence[str]
+) -> None:
     several = len(reports) > 1
     for report in reports:
         if several and report.passes:
@@ -90,10 +97,14 @@ def print_check(reports: Sequence[SolutionReport], versions: dict[str, str]) -> 
         terminal.table(CLASS_HEADINGS, rows)
         if mistakes := mistake_rows(reports):
             terminal.table(MISTAKE_HEADINGS, mistakes, right=(1,))
+    if gaps:
+        terminal.say(confinement_warning(gaps), terminal.DOUBTFUL)
     terminal.say(class_sentence(reports))
 
 
-def check_data(reports: Sequence[SolutionReport], versions: dict[str, str]) -> dict[str, Any]:
+def check_data(
+    reports: Sequence[SolutionReport], versions: dict[str, str], gaps: Sequence[str]
+) -> dict[str, Any]:
     return {
         "solutions": [
             {
@@ -105,6 +116,7 @@ def check_data(reports: Sequence[SolutionReport], versions: dict[str, str]) -> d
             for report in reports
         ],
         "mistakes": [{"name": name, "solutions": n} for name, n in ranked_mistakes(reports)],
+        "missing_confinement": list(gaps),
         "versions": versions,
     }
 
@@ -127,17 +139,18 @@ def _function_data(function: FunctionReport) -> dict[str, Any]:
     }
 
 
-def class_csv(reports: Sequence[SolutionReport]) -> str:
+def class_csv(reports: Sequence[SolutionReport], gaps: Sequence[str]) -> str:
     """One row for each solution. The last column ranks its mistakes by how many made them."""
     counts = dict(ranked_mistakes(reports))
+    warning_heading, warning = (["confinement"], [confinement_warning(gaps)]) if gaps else ([], [])
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow([*CLASS_HEADINGS, "solutions with each mistake", "feedback"])
+    writer.writerow([*CLASS_HEADINGS, "solutions with each mistake", "feedback", *warning_heading])
     for report in reports:
         own = {name for function in report.functions for name in function.pitfall_names}
         shared = ", ".join(f"{name}: {count}" for name, count in counts.items() if name in own)
         faults = [headline(f) for f in report.functions if f.verdict != "correct"]
-        cells = [*class_row(report), shared, "; ".join(faults + report.problems)]
+        cells = [*class_row(report), shared, "; ".join(faults + report.problems), *warning]
         writer.writerow(map(_not_a_formula, cells))
     return output.getvalue()
 
@@ -147,21 +160,25 @@ def _not_a_formula(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def gradescope_data(report: SolutionReport, roles: Sequence[Role]) -> dict[str, Any]:
+def gradescope_data(
+    report: SolutionReport, roles: Sequence[Role], gaps: Sequence[str]
+) -> dict[str, Any]:
     """One point for each role, earned if it has a function and all of them are correct."""
     tests: list[dict[str, Any]] = []
     for role in roles:
         functions = report.in_role(role)
         passed = bool(functions) and all(function.verdict == "correct" for function in functions)
         lines = [line for f in functions for line in (headline(f), *details(f))]
+        absent = [f"No {role} function was found.", *report.problems]
         tests.append(
             {
                 "name": role,
                 "score": float(passed),
                 "max_score": 1.0,
                 "status": "passed" if passed else "failed",
-                "output": "\n".join(lines or [f"No {role} function was found.", *report.problems]),
+                "output": printable("\n".join(lines or absent)),
                 "output_format": "text",
             }
         )
-    return {"score": sum(test["score"] for test in tests), "tests": tests}
+    results = {"score": sum(test["score"] for test in tests), "tests": tests}
+    return results | {"output": confinement_warning(gaps)} if gaps else results

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from crossfoot.report.text import printable
+from crossfoot.core.text import printable
 
 Cell = str | Text
 GOOD, BAD, DOUBTFUL = "green", "bold red", "yellow"
@@ -19,9 +19,15 @@ _WHOLE_WORDS: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": F
 _LOG_WIDTH, _PROSE_WIDTH = 400, 100
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        # rich would exit with 1, which says that the user's code is wrong.
+        raise BrokenPipeError
+
+
 def _console() -> Console:
     width = None if sys.stdout.isatty() else _LOG_WIDTH
-    return Console(markup=False, highlight=False, emoji=False, width=width)
+    return _Console(markup=False, highlight=False, emoji=False, width=width)
 
 
 def say(text: str = "", style: str = "", indent: int = 0) -> None:

@@ -1,6 +1,5 @@
 """Numbers and names as they are shown to people, in the terminal and on pages."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -18,11 +17,6 @@ def show_numbers(value: Any, digits: int = 10, separator: str = ", ") -> str:
 
 def show_digits(digits: float) -> str:
     return f"{np.floor(digits * 10) / 10:.1f}"
-
-
-def printable(text: str) -> str:
-    """Users' text without the control characters that would drive a terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
 
 
 def plural(count: int, noun: str) -> str:

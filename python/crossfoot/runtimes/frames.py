@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from crossfoot.core.errors import ConversionError
-from crossfoot.core.values import RList, as_names
+from crossfoot.core.values import RList, as_names, was_integer
+from crossfoot.runtimes.time_zones import python_zone
 from crossfoot.runtimes.to_r import (
     NA_INTEGER,
     Node,
@@ -50,7 +51,9 @@ def decode_frame(columns: list[Any], attrs: dict[str, Any]) -> pd.DataFrame | No
     arrays = [_frame_column(column) for column in columns]
     if any(array is None or len(array) != len(rows) for array in arrays):
         return None
-    frame = pd.DataFrame(dict(enumerate(arrays)), index=pd.RangeIndex(len(rows)))
+    # A copy would join the columns of doubles, and forget which were integers.
+    copy = not any(isinstance(array, np.ndarray) and was_integer(array) for array in arrays)
+    frame = pd.DataFrame(dict(enumerate(arrays)), index=pd.RangeIndex(len(rows)), copy=copy)
     frame.columns = pd.Index(as_names(attrs.get("names")) or frame.columns)
     if rows.dtype.kind in "OU" or not np.array_equal(rows, frame.index + 1):
         frame.index = pd.Index(rows)
@@ -66,7 +69,8 @@ def _frame_column(column: Any) -> Any:
         return None
     values = np.asarray(column)
     if values.dtype == "M8[us]":
-        return pd.DatetimeIndex(values, tz="UTC").array
+        zones = as_names(getattr(column, "attrs", {}).get("tzone")) or ("UTC",)
+        return pd.DatetimeIndex(values, tz="UTC").tz_convert(python_zone(str(zones[0]))).array
     if values.dtype == object and pd.api.types.infer_dtype(values) == "boolean":
         return pd.array(values, dtype="boolean")
     return values

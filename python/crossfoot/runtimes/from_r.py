@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crossfoot.core.values import NA, Opaque, RArray, RDict, RList, as_names
+from crossfoot.core.values import INTEGERS_WITH_NA, NA, Opaque, RArray, RDict, RList, as_names
 from crossfoot.runtimes.to_r import NA_INTEGER, Node
 
 DTYPES = {
@@ -41,6 +41,9 @@ def decode(node: Node | None, unbox: bool = True) -> Any:
         values = _classed(values, attrs, classes)
     if "dim" in node:
         values = values.reshape(node["dim"], order="F")
+    if unbox and values.shape == (1,) and attrs.keys() == {"tzone"}:
+        # numpy's scalars have no place for it.
+        del attrs["tzone"]
     if attrs:
         return RArray(values, attrs)
     if unbox and values.shape == (1,):
@@ -62,7 +65,7 @@ def _elements(kind: str, data: Any) -> NDArray[Any]:
     if not missing.any():
         return present
     # A NaN would cast to True, so a missing logical is None.
-    filled = present.astype(object if kind == "logical" else float)
+    filled = present.astype(object if kind == "logical" else INTEGERS_WITH_NA)
     filled[missing] = None if kind == "logical" else NA
     return filled
 
@@ -89,8 +92,10 @@ def _classed(values: NDArray[Any], attrs: dict[str, Any], classes: tuple[Any, ..
     if (np.abs(counts[~missing]) >= 2.0**63).any():
         # numpy has no infinite date, and NaT would say that it is missing.
         return values
-    for used in ("class", "tzone", "units"):
+    for used in ("class", "units"):
         attrs.pop(used, None)
+    if (as_names(attrs.get("tzone")) or ("",))[0] in ("", "UTC"):
+        attrs.pop("tzone", None)
     times = np.where(missing, 0, counts).astype(np.int64).astype(dtype)
     times[missing] = "NaT"
     return times

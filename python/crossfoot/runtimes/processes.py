@@ -54,6 +54,13 @@ class Launcher:
         if can_fork():
             self._server = _ForkServer(self)
         atexit.register(self.close)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._disown)
+
+    def _disown(self) -> None:
+        """A forked host starts its own server. The thread that held the lock is not in it."""
+        self._lock = threading.RLock()
+        self.close()
 
     def launch(self) -> Process:
         if not can_fork():
@@ -132,8 +139,6 @@ class _ForkServer:
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._started = _Started(launcher, "fork", theirs.fileno(), subprocess.DEVNULL)
-        # A copy of the line in a forked host would keep the server alive after the real host.
-        os.register_at_fork(after_in_child=self._socket.close)
 
     def usable(self) -> bool:
         if self._socket.fileno() < 0:
@@ -148,8 +153,11 @@ class _ForkServer:
                 self._socket.close()
                 raise
             self._ready = True
-        their_input, our_output = _pipe()
-        our_input, their_output = _pipe()
+        try:
+            their_input, our_output = _pipe()
+            our_input, their_output = _pipe()
+        except OSError as error:
+            raise SetupError(f"{self._language} could not start a session: {error}") from None
         channel = Channel(open(our_input, "rb"), open(our_output, "wb"))  # noqa: SIM115
         try:
             pid = self._ask(FORK, [their_input, their_output])
@@ -192,6 +200,7 @@ class _ForkServer:
 
 def _pipe() -> tuple[int, int]:
     ends = os.pipe()
+    _allow_open_files(ends[1] + 256)
     if sys.platform == "linux":
         import fcntl
 
@@ -199,3 +208,13 @@ def _pipe() -> tuple[int, int]:
         with contextlib.suppress(PermissionError):
             fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, 1 << 18)
     return ends
+
+
+def _allow_open_files(count: int) -> None:
+    """Each session keeps two open, and the usual soft limit is as low as 256."""
+    with contextlib.suppress(ImportError, ValueError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (count, hard))

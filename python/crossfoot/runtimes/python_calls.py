@@ -6,7 +6,10 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from crossfoot.core.outcome import Outcome
+from crossfoot.core.outcome import Outcome, Status
+
+# No function raises these to refuse its input.
+_BUGS = (NameError, AttributeError, ImportError, SyntaxError)
 
 
 def call_python(
@@ -19,7 +22,8 @@ def call_python(
     except SystemExit as stop:
         return Outcome("crash", message=f"Python exited with status {stop.code} during the call.")
     except Exception as error:
-        return Outcome("error", message=f"{type(error).__name__}{_place(error)}: {error}")
+        status: Status = "bug" if isinstance(error, _BUGS) else "error"
+        return Outcome(status, message=f"{type(error).__name__}{_place(error)}: {error}")
 
 
 def _place(error: Exception) -> str:

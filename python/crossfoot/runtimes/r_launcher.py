@@ -1,5 +1,6 @@
 """The warm R of this process. It imports no numpy, so that R can start while numpy loads."""
 
+import os
 import threading
 
 from crossfoot.runtimes.installation import locate
@@ -9,21 +10,30 @@ from crossfoot.runtimes.settings import SYSTEM, Settings
 R_WORKER = "crossfoot.runtimes.worker.r_main"
 _OLD_R_ADVICE = 'rpy2 3.6 needs R 4.5. For an older R, run: pip install "rpy2==3.5.17"'
 
-_launchers: dict[Settings, Launcher] = {}
+_launchers: dict[object, Launcher] = {}
 _lock = threading.Lock()
 
 
 def r_launcher(settings: Settings) -> Launcher:
     """Installs R if need be. Returns while R is still starting."""
+    key = settings.r, settings.packages, settings.cache
     with _lock:
-        if settings not in _launchers:
+        if key not in _launchers:
             found = locate(settings)
             advice = (
                 _OLD_R_ADVICE
                 if settings.r == SYSTEM
                 else f"To install it afresh, delete {found.r_home.parents[1].resolve()}"
             )
-            _launchers[settings] = Launcher(
-                "R", found.python, R_WORKER, found.environment(), advice
-            )
-        return _launchers[settings]
+            _launchers[key] = Launcher("R", found.python, R_WORKER, found.environment(), advice)
+        return _launchers[key]
+
+
+def _renew_lock() -> None:
+    """The thread that held it is not in the forked process."""
+    global _lock
+    _lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_lock)

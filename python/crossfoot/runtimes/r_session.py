@@ -3,16 +3,17 @@
 import os
 import re
 import threading
-import time
+import warnings
 import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from crossfoot.core.errors import RError, SetupError
-from crossfoot.core.outcome import Outcome
+from crossfoot.core.errors import RError, RWarning, SetupError
+from crossfoot.core.outcome import Outcome, Status
 from crossfoot.runtimes import host
+from crossfoot.runtimes.file_access import FileAccess, Snapshot
 from crossfoot.runtimes.from_r import decode
 from crossfoot.runtimes.r_launcher import r_launcher
 from crossfoot.runtimes.settings import SYSTEM, Settings, load_settings
@@ -21,7 +22,12 @@ from crossfoot.runtimes.worker.wire import Message
 from crossfoot.runtimes.workers import Worker, WorkerLost
 
 DEFAULT_TIMEOUT = 60.0
-_MOST_PROCESSES = 64
+# R gives these errors no class before version 4.4, and a recording has only their text.
+_BUG = re.compile(
+    r"object '.*' (of mode '.*' was )?not found|could not find function"
+    r"|is not an exported object|attempt to apply non-function"
+)
+_STATE_LOST = "The R session has ended, and the next call starts a new one."
 _sessions: "weakref.WeakSet[RSession]" = weakref.WeakSet()
 
 
@@ -61,7 +67,8 @@ def encode_arguments(args: Sequence[Any], kwargs: Mapping[str, Any]) -> Node:
 def read_reply(reply: Message) -> Outcome:
     notes = tuple(reply.get("warnings", ())), reply.get("printed", ""), reply.get("messages", "")
     if "error" in reply:
-        return Outcome(reply.get("status", "error"), None, reply["error"], *notes)
+        status: Status = "bug" if _BUG.search(reply["error"]) else "error"
+        return Outcome(reply.get("status", status), None, reply["error"], *notes)
     return Outcome("value", decode(reply["value"]), "", *notes)
 
 
@@ -69,12 +76,15 @@ class RSession:
     """What a function does to its session (options, globals, packages) reaches no other."""
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self._settings = settings or load_settings()
+        self.settings = settings or load_settings()
+        self.accessed = FileAccess()
         self._worker: Worker | None = None
         self._keys: dict[RFunction, str] = {}
+        # What R read to define its functions, and the working directory that it was last given.
+        self._definitions, self._folder = Snapshot(), ""
         self._lock = threading.Lock()
         self._closed = False
-        self._last_used = 0.0
+        _sessions.add(self)
 
     def __enter__(self) -> Self:
         return self
@@ -116,74 +126,108 @@ class RSession:
             key = self._keys.get(function) or self._define(worker, function, timeout)
             return self._request(worker, key, arguments, timeout)
 
-    def describe(self, function: RFunction | None = None) -> dict[str, Any]:
-        """The versions of R, rpy2 and the loaded packages, R's BLAS, and the function's files."""
+    def describe(self) -> dict[str, Any]:
+        """The versions of R, rpy2 and the loaded packages, R's BLAS, and the collation."""
         if host.tape is not None and host.tape.replaying:
             return host.tape.versions()
-        file = r_list([function and function.file and str(function.file)])
         with self._lock:
-            reply = self._request(self._ready_worker(), "versions", file, DEFAULT_TIMEOUT)
+            running = self._worker if self._worker and self._worker.alive else None
+            worker = running or self._ready_worker()
+            reply = self._request(worker, "versions", r_list([]), DEFAULT_TIMEOUT)
         if "error" in reply:
             raise SetupError(f"R could not give its versions: {reply['error']}")
-        return dict(decode(reply["value"]))
+        return dict(decode(reply["value"])) | {"collation": self.settings.collation}
 
     def _ready_worker(self) -> Worker:
         if self._closed:
             raise RError("The R session is closed.")
-        self._last_used = time.monotonic()
-        if self._worker is None or not self._worker.alive:
-            self._make_room()
-            worker = self._worker = Worker(r_launcher(self._settings))
-            self._keys = {}
-            weakref.finalize(self, worker.abandon)
-            place = r_list([os.getcwd(), str(worker.scratch)])
-            reply = self._request(worker, "enter", place, DEFAULT_TIMEOUT)
-            if "error" in reply:
-                worker.close()
-                raise SetupError(f"R could not start a session: {reply['error']}")
+        if self._worker is not None and not self._worker.alive:
+            self._restart("it was interrupted, or belongs to the process that this was forked from")
+        elif edited := [path for path in self._definitions.changed() if self.accessed.reads(path)]:
+            self._restart(f"{os.path.basename(edited[0])} has changed")
+        folder = os.getcwd()
+        if self._worker is None:
+            self._worker = Worker(r_launcher(self.settings))
+            weakref.finalize(self, self._worker.abandon)
+            start = self.settings.collation, self.settings.seed
+            self._set_up(self._worker, "enter", folder, str(self._worker.scratch), *start)
+        elif folder != self._folder:
+            self._set_up(self._worker, "move", folder)
+        self._folder = folder
         return self._worker
 
-    def _make_room(self) -> None:
-        """End the idlest session's process if there are many. It starts again when it is called."""
-        _sessions.add(self)
-        live = [s for s in list(_sessions) if s._worker is not None and s._worker.alive]
-        if len(live) >= _MOST_PROCESSES:
-            idlest = min(live, key=lambda session: session._last_used)
-            if idlest._worker is not None and idlest._lock.acquire(blocking=False):
-                idlest._worker.close()
-                idlest._lock.release()
+    def _restart(self, reason: str) -> None:
+        self._end_worker()
+        message = f"The R session starts afresh, without its variables and options: {reason}."
+        warnings.warn(message, RWarning, stacklevel=2)
+
+    def _end_worker(self) -> None:
+        if self._worker is not None:
+            self._worker.close()
+        self._worker, self._keys, self._definitions = None, {}, Snapshot()
+
+    def _set_up(self, worker: Worker, request: str, *arguments: Any) -> None:
+        reply = self._request(worker, request, r_list(arguments), DEFAULT_TIMEOUT)
+        if "error" in reply:
+            self._end_worker()
+            raise SetupError(f"R could not start a session: {reply['error']}")
 
     def _define(self, worker: Worker, function: RFunction, timeout: float | None) -> str:
         key = str(len(self._keys))
         file = function.file and str(function.file)
+        read = FileAccess()
         try:
-            reply = self._request(worker, "define", r_list([key, function.code, file]), timeout)
+            reply = self._request(
+                worker, "define", r_list([key, function.code, file]), timeout, read
+            )
             if "error" in reply:
                 raise SetupError(f"Cannot load {function}. {reply['error']}")
         except SetupError:
             # The file may be half loaded.
-            worker.close()
+            self._end_worker()
             raise
+        self._definitions.add(read.files, read.listings)
         self._keys[function] = key
         return key
 
-    def _request(self, worker: Worker, key: str, arguments: Node, timeout: float | None) -> Message:
+    def _request(
+        self,
+        worker: Worker,
+        key: str,
+        arguments: Node,
+        timeout: float | None,
+        read: FileAccess | None = None,
+    ) -> Message:
+        """What R reads on the way is noted for the session, and in `read`."""
         try:
             reply = worker.request({"call": key, "arguments": arguments}, timeout)
         except WorkerLost as lost:
-            return {"error": str(lost), "status": lost.status}
-        if "ended" in reply:
-            worker.close()
-            reply["status"] = "crash"
+            reply = {"error": str(lost), "status": lost.status, "ended": True}
+        if accesses := reply.pop("accesses", None):
+            for record in filter(None, [self.accessed, read]):
+                record.note(accesses)
+        if reply.pop("ended", False):
+            self._end_worker()
+            reply = {"status": "crash"} | reply | {"error": f"{reply['error']} {_STATE_LOST}"}
         if reply.get("missing_packages"):
             raise SetupError(self._missing_package(reply["missing_packages"][0]))
         return reply
 
     def _missing_package(self, name: str) -> str:
         setting = f'packages = ["{name}"] under [tool.crossfoot] in pyproject.toml'
-        if self._settings.r == SYSTEM:
+        if self.settings.r == SYSTEM:
             return (
                 f'The R package {name} is not in your own R. Run install.packages("{name}") there, '
                 f"or use the private R with {setting}."
             )
         return f"The R package {name} is not installed. To install it, put {setting}."
+
+
+def _renew_locks() -> None:
+    """A thread that was in a call is not in the forked process."""
+    for session in _sessions:
+        session._lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_locks)

@@ -4,7 +4,6 @@ A node is None for NULL, or `{"type", "data"}` with an optional "dim" and "attri
 """
 
 import datetime
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crossfoot.core.errors import ConversionError
-from crossfoot.core.values import NA, Opaque, RArray, RList
+from crossfoot.core.values import NA, Opaque, RArray, RList, is_none_or_na
+from crossfoot.runtimes.time_zones import zone_name
 from crossfoot.runtimes.worker.wire import Block
 
 Node = dict[str, Any]
@@ -36,7 +36,7 @@ def encode(value: Any) -> Node | None:
         return with_attributes(_array(np.asarray(value)) | dim, value.attrs)
     if isinstance(value, np.ndarray):
         return _masked(value) if np.ma.isMaskedArray(value) else _array(np.asarray(value))
-    if isinstance(value, (*_SCALARS, *_TIMES)) or _is_missing(value):
+    if isinstance(value, (*_SCALARS, *_TIMES)) or is_none_or_na(value):
         return _scalars([value])
     if isinstance(value, bytes):
         return vector("raw", np.frombuffer(value, np.uint8))
@@ -175,13 +175,8 @@ def _times(values: NDArray[Any], zone: str = "UTC") -> Node:
     return with_attributes(vector("double", counts), attributes)
 
 
-def _is_missing(value: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
-
-
 def _are_scalars(items: Sequence[Any]) -> bool:
-    return all(isinstance(item, (*_SCALARS, *_TIMES)) or _is_missing(item) for item in items)
+    return all(isinstance(item, (*_SCALARS, *_TIMES)) or is_none_or_na(item) for item in items)
 
 
 def _sequence(items: Sequence[Any]) -> Node:
@@ -197,7 +192,7 @@ def _sequence(items: Sequence[Any]) -> Node:
 
 
 def _scalars(items: Sequence[Any]) -> Node:
-    items = [None if _is_missing(item) else item for item in items]
+    items = [None if is_none_or_na(item) else item for item in items]
     present = [item for item in items if item is not None]
     if all(isinstance(item, (*_NUMBERS, *_LOGICALS)) for item in present) and not any(
         isinstance(item, np.timedelta64) for item in present
@@ -211,7 +206,7 @@ def _scalars(items: Sequence[Any]) -> Node:
     if all(isinstance(item, datetime.timedelta | np.timedelta64) for item in present):
         return _times(np.array(items, "m8[us]"))
     if all(isinstance(item, datetime.date | np.datetime64) for item in present):
-        return _times(np.array([_naive(item) for item in items], "M8"), _zone(present[0]))
+        return _times(np.array([_naive(item) for item in items], "M8"), zone_name(present))
     if all(isinstance(item, (*_NUMBERS, complex, np.complexfloating)) for item in present):
         return _array(np.array([NA if item is None else item for item in items], complex))
     return r_list(items)
@@ -233,7 +228,3 @@ def _naive(moment: Any) -> Any:
     if getattr(moment, "tzinfo", None) is not None:
         moment = moment.astimezone(datetime.UTC).replace(tzinfo=None)
     return np.datetime64("NaT") if moment is None else np.datetime64(moment)
-
-
-def _zone(moment: Any) -> str:
-    return str(getattr(getattr(moment, "tzinfo", None), "key", "UTC"))

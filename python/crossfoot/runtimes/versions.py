@@ -19,11 +19,13 @@ def versions(session: RSession | None) -> dict[str, str]:
     if session is not None:
         r = session.describe()
         found |= {"r": r["R"], "rpy2": r["rpy2"], "r_blas": PurePath(r["blas"]).name or "R's own"}
+        found["collation"] = r["collation"]
     return found
 
 
 def describe_versions(found: dict[str, str]) -> str:
     text = f"Python {found['python']}, numpy {found['numpy']} (BLAS {found['blas']})"
     if "r" in found:
-        text += f"; R {found['r']} (BLAS {found['r_blas']}), rpy2 {found['rpy2']}"
+        text += f"; R {found['r']} (BLAS {found['r_blas']}, collation {found['collation']})"
+        text += f", rpy2 {found['rpy2']}"
     return text

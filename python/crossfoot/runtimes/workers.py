@@ -3,7 +3,6 @@
 import atexit
 import contextlib
 import os
-import shutil
 import signal
 import tempfile
 import threading
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from crossfoot.runtimes.processes import Launcher
+from crossfoot.runtimes.scratch import Quota, remove_folder
 from crossfoot.runtimes.worker.serving import kill_group
 from crossfoot.runtimes.worker.wire import NO_LIMIT, Message, ProtocolError
 
@@ -27,11 +27,13 @@ class WorkerLost(Exception):
 class Worker:
     """One session in a process of its own, with a scratch folder that goes when it does."""
 
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, quota: Quota | None = None) -> None:
+        self._quota = quota
         self._language = launcher.language
         self._process = launcher.launch()
         self._deadline: float | None = None
         self._timed_out = False
+        self._excess: str | None = None
         self._closing = threading.Lock()
         self.scratch = Path(tempfile.mkdtemp(prefix="crossfoot-"))
         _open_workers.add(self)
@@ -51,12 +53,19 @@ class Worker:
         self._deadline = None if timeout is None else time.monotonic() + timeout
         try:
             channel.send(message)
-            return channel.receive(limit)
+            reply = channel.receive(limit)
+            if excess := self._over_quota():
+                raise ProtocolError(excess)
+            return reply
         except ProtocolError as error:
             self.close()
             raise WorkerLost("crash", f"{self._language} was stopped: {error}.") from None
         except (EOFError, BrokenPipeError):
             code = self.close()
+            if self._excess:
+                raise WorkerLost(
+                    "crash", f"{self._language} was stopped: {self._excess}."
+                ) from None
             if self._timed_out:
                 reason = f"{self._language} timed out: no answer within {timeout:g} seconds."
                 raise WorkerLost("timeout", reason) from None
@@ -77,20 +86,24 @@ class Worker:
         for stream in self._process.channel:
             with contextlib.suppress(OSError):
                 stream.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        remove_folder(self.scratch)
         return code
 
     def abandon(self) -> None:
         """Have it closed soon. Unlike `close`, this is safe inside the garbage collector."""
         _abandoned.append(self)
 
-    def _enforce_deadline(self) -> None:
+    def _over_quota(self) -> str | None:
+        return self._quota.excess(self.scratch, self.pid) if self._quota else None
+
+    def _enforce_limits(self) -> None:
         # Only SIGKILL stops R's `repeat {}`. The waiting request then sees the pipe close.
         deadline = self._deadline
-        if deadline is not None and time.monotonic() > deadline:
+        late = deadline is not None and time.monotonic() > deadline
+        if (excess := self._over_quota()) or late:
             with self._closing:
                 if self.alive:
-                    self._timed_out = True
+                    self._timed_out, self._excess = late, self._excess or excess
                     kill_group(self.pid)
 
 
@@ -102,17 +115,18 @@ def _ending(code: int) -> str:
 
 _open_workers: set[Worker] = set()
 _abandoned: list[Worker] = []
+_inherited: list[Worker] = []
 _watchers: list[threading.Thread] = []
 
 
 def _keep_watch() -> None:
-    """One thread enforces all deadlines, since a timer for each call would cost more than it."""
+    """One thread enforces all limits, since a timer for each call would cost more than it."""
 
     def watch() -> None:
         while True:
-            time.sleep(0.05)
+            time.sleep(0.02)
             for worker in _open_workers.copy():
-                worker._enforce_deadline()
+                worker._enforce_limits()
             while _abandoned:
                 _abandoned.pop().close()
 
@@ -129,8 +143,16 @@ def close_all() -> None:
 
 def _disown() -> None:
     """A forked host must start its own workers, and leave its parent's alone."""
-    for inherited in (_open_workers, _abandoned, _watchers):
-        inherited.clear()
+    null = os.open(os.devnull, os.O_RDWR)
+    for worker in _open_workers:
+        # Closing a stream would wait for a thread that is gone, or send half of its request.
+        for stream in worker._process.channel:
+            os.dup2(null, stream.fileno(), inheritable=False)
+        worker._closing = threading.Lock()
+        _inherited.append(worker)
+    os.close(null)
+    for parents in (_open_workers, _abandoned, _watchers):
+        parents.clear()
 
 
 if hasattr(os, "register_at_fork"):

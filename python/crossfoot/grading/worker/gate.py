@@ -18,8 +18,8 @@ def gated(handler: Handler) -> Handler:
         os.chdir(terms["scratch"])
         os.environ["HOME"] = os.environ["TMPDIR"] = terms["scratch"]
         limit_resources(terms["memory"])
-        if terms["confined"]:
-            confine(terms["scratch"], terms["readable"], terms["listable"])
+        folders = terms["scratch"], terms["readable"], terms["listable"]
+        confine(*folders, terms["landlock"], terms["seccomp"])
         entered = True
         return channel.send({"value": None})
 

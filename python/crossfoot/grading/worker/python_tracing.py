@@ -29,13 +29,19 @@ def trace(solution: Solution, indices: Any, descents: Any) -> list[dict[str, Any
     watched = [solution.functions[int(index)] for index in np.atleast_1d(indices)]
     long = {solution.functions[int(index)] for index in np.atleast_1d(descents)}
     tracer = _Tracer(solution, watched, long)
-    signal.signal(signal.SIGALRM, _stop)
     recorders = {function: tracer.recorder(function) for function in watched}
     with replaced(solution, recorders):
         for file in solution.files:
             tracer.run_slice(file, recorders)
     tracer.finished = True
     return tracer.calls
+
+
+def _set_alarm(seconds: float) -> None:
+    """0 clears it. Windows has none, and there the host's time limit ends a long statement."""
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, _stop)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
 
 
 def _stop(*_: object) -> None:
@@ -79,11 +85,11 @@ class _Tracer:
             elif statement in needed and time.monotonic() < self._deadline:
                 self._in_descent, self._calls_in_statement = False, 0
                 try:
-                    signal.setitimer(signal.ITIMER_REAL, _STATEMENT_SECONDS)
+                    _set_alarm(_STATEMENT_SECONDS)
                     file.execute(statement)
-                    signal.setitimer(signal.ITIMER_REAL, 0)
+                    _set_alarm(0)
                 except BaseException:
-                    signal.setitimer(signal.ITIMER_REAL, 0)
+                    _set_alarm(0)
                     # What it should have set is unknown now, and the old value would mislead.
                     for name in syntax.assigned_by(statement):
                         space.pop(name, None)

@@ -13,7 +13,7 @@ from crossfoot.core.tolerance import Tolerance
 
 def noise(leaf: Leaf) -> float:
     """Cells below this are 0 but for rounding."""
-    return 1e-12 * float(np.abs(leaf.r[np.isfinite(leaf.r)]).max(initial=0))
+    return 1e-12 * float(np.abs(leaf.right[np.isfinite(leaf.right)]).max(initial=0))
 
 
 def equal(python: Any, r: Any, leaf: Leaf) -> bool:
@@ -71,12 +71,12 @@ def layout_of(leaves: Sequence[Leaf]) -> str | None:
     if sum(not leaf.agrees for leaf in leaves) < 3 and not all(leaf.numeric for leaf in leaves):
         return None
     # Any two rankings hold the same numbers, so that says nothing.
-    rankings = all(leaf.numeric and _is_ranking(leaf.r) for leaf in leaves)
+    rankings = all(leaf.numeric and _is_ranking(leaf.right) for leaf in leaves)
     for text, move in _layouts():
         if sum(not leaf.agrees for leaf in leaves) < 2 or (rankings and "reordered" in text):
             continue
         try:
-            if all(equal(move(leaf.python, leaf.r), leaf.r, leaf) for leaf in leaves):
+            if all(equal(move(leaf.left, leaf.right), leaf.right, leaf) for leaf in leaves):
                 return text
         except (ValueError, IndexError):
             continue

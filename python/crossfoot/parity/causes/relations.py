@@ -32,7 +32,7 @@ def relation(path: str, trials: Sequence[Trial]) -> Cause | None:
         return None
     leaves = [leaf for (leaf,) in found]
     # Results that never change are related in any number of ways.
-    if all(np.array_equal(leaf.r, leaves[0].r) for leaf in leaves):
+    if all(np.array_equal(leaf.right, leaves[0].right) for leaf in leaves):
         return None
     subject = f"Python's {path or 'value'}"
     proof = f"on all {len(trials)} inputs tried"
@@ -46,7 +46,7 @@ def relation(path: str, trials: Sequence[Trial]) -> Cause | None:
     for other in trials[0].findings.failing:
         twins = [next((x for x in t.findings.leaves if x.path == other.path), None) for t in trials]
         if all(
-            twin and equal(leaf.python, twin.r, leaf)
+            twin and equal(leaf.left, twin.right, leaf)
             for leaf, twin in zip(leaves, twins, strict=True)
         ):
             return Cause("layout", f"{subject} is R's {other.path}: they are reordered, {proof}.")
@@ -55,12 +55,12 @@ def relation(path: str, trials: Sequence[Trial]) -> Cause | None:
 
 def _differ_in_the_same_cells(leaves: Sequence[Leaf]) -> bool:
     """In all that are not 0 or missing, or in the same few, such as the sd of c(mean, sd)."""
-    if not all(leaf.numeric and leaf.same_shape and leaf.r.dtype == float for leaf in leaves):
+    if not all(leaf.numeric and leaf.same_shape and leaf.right.dtype == float for leaf in leaves):
         return False
-    if any(leaf.python.dtype != float or leaf.agrees for leaf in leaves):
+    if any(leaf.left.dtype != float or leaf.agrees for leaf in leaves):
         return False
     whole = all(
-        (leaf.wrong | ~np.isfinite(leaf.r) | (np.abs(leaf.r) <= noise(leaf))).all()
+        (leaf.wrong | ~np.isfinite(leaf.right) | (np.abs(leaf.right) <= noise(leaf))).all()
         for leaf in leaves
     )
     return whole or all(np.array_equal(leaf.wrong, leaves[0].wrong) for leaf in leaves)
@@ -70,10 +70,10 @@ def _factor(leaves: Sequence[Leaf], calls: Sequence[Call]) -> str | None:
     ratios = []
     for leaf in leaves:
         cells = leaf.wrong & ~(
-            (np.abs(leaf.r) <= noise(leaf)) & (np.abs(leaf.python) <= 100 * noise(leaf))
+            (np.abs(leaf.right) <= noise(leaf)) & (np.abs(leaf.left) <= 100 * noise(leaf))
         )
         with np.errstate(all="ignore"):
-            ratio = _common(leaf.python[cells] / leaf.r[cells], 1, leaf)
+            ratio = _common(leaf.left[cells] / leaf.right[cells], 1, leaf)
         if not ratio:
             return None
         ratios.append(ratio)
@@ -143,10 +143,10 @@ def _size_formulas(calls: Sequence[Call]) -> Iterator[tuple[str, str, Any]]:
 
 def _offset(leaves: Sequence[Leaf]) -> str | None:
     with np.errstate(all="ignore"):
-        gaps = np.concatenate([(leaf.python - leaf.r)[leaf.wrong] for leaf in leaves])
+        gaps = np.concatenate([(leaf.left - leaf.right)[leaf.wrong] for leaf in leaves])
     offset = _common(gaps, 0, leaves[0])
     if offset is None:
         return None
-    positions = offset == -1 and all((leaf.r[leaf.wrong] % 1 == 0).all() for leaf in leaves)
+    positions = offset == -1 and all((leaf.right[leaf.wrong] % 1 == 0).all() for leaf in leaves)
     hint = " (R counts positions from 1, and Python from 0)" * positions
     return f"{'plus' if offset > 0 else 'minus'} {abs(offset):.10g}{hint}"

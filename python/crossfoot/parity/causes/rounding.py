@@ -75,11 +75,11 @@ def _movement(
     starts = _same_leaves(base, leaves)
     if starts is None:
         return None
-    movements = [np.zeros(leaf.r.shape) for leaf in leaves]
+    movements = [np.zeros(leaf.right.shape) for leaf in leaves]
     for count in range(1, _MOST_MOVES + 1):
         ends = _same_leaves(_moved(runner, base, keys, _LAST_PLACES, seed=count), leaves)
         for movement, start, end in zip(movements, starts, ends or starts, strict=True):
-            for before, after in ((start.python, end.python), (start.r, end.r)):
+            for before, after in ((start.left, end.left), (start.right, end.right)):
                 np.maximum(movement, _distance(before, after), out=movement)
         shortfall = max(_shortfalls(leaves, movements))
         if shortfall <= margin and count >= _FEWEST_MOVES:
@@ -94,7 +94,11 @@ def _same_leaves(trial: Trial, leaves: list[Leaf]) -> list[Leaf] | None:
         leaf.path: leaf for leaf in trial.findings.leaves if leaf.numeric and leaf.same_shape
     }
     found = [by_path[leaf.path] for leaf in leaves if leaf.path in by_path]
-    return found if [leaf.r.shape for leaf in found] == [leaf.r.shape for leaf in leaves] else None
+    return (
+        found
+        if [leaf.right.shape for leaf in found] == [leaf.right.shape for leaf in leaves]
+        else None
+    )
 
 
 def _distance(a: Floats, b: Floats) -> Floats:
@@ -108,16 +112,16 @@ def _distance(a: Floats, b: Floats) -> Floats:
 
 def _shortfalls(leaves: list[Leaf], movements: list[Floats]) -> Iterator[float]:
     for leaf, movement in zip(leaves, movements, strict=True):
-        gaps, moved = _distance(leaf.python, leaf.r)[leaf.wrong], movement[leaf.wrong]
+        gaps, moved = _distance(leaf.left, leaf.right)[leaf.wrong], movement[leaf.wrong]
         with np.errstate(all="ignore"):
             yield float(np.where(np.isinf(moved), 0, gaps / moved).max())
 
 
 def _tiny(leaves: list[Leaf], call: Call) -> bool:
     """Whether the gaps could be what is left of a cancellation, which is often exactly 0."""
-    arrays = [*numeric_arguments(call).values(), *(leaf.r for leaf in leaves)]
+    arrays = [*numeric_arguments(call).values(), *(leaf.right for leaf in leaves)]
     scale = max(float(np.abs(array[np.isfinite(array)]).max(initial=0)) for array in arrays)
-    return all(_distance(leaf.python, leaf.r).max() <= 1e3 * _EPSILON * scale for leaf in leaves)
+    return all(_distance(leaf.left, leaf.right).max() <= 1e3 * _EPSILON * scale for leaf in leaves)
 
 
 def _sentence(leaves: list[Leaf], movements: list[Floats]) -> str:
@@ -125,7 +129,7 @@ def _sentence(leaves: list[Leaf], movements: list[Floats]) -> str:
         [_MARGIN * m[leaf.wrong] for leaf, m in zip(leaves, movements, strict=True)]
     )
     sizes = np.concatenate(
-        [np.maximum(abs(leaf.python), abs(leaf.r))[leaf.wrong] for leaf in leaves]
+        [np.maximum(abs(leaf.left), abs(leaf.right))[leaf.wrong] for leaf in leaves]
     )
     told = "The gap is within what last-place changes of the input do to either side."
     if not np.isfinite(allowed).all():

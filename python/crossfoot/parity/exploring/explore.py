@@ -1,24 +1,23 @@
 """Run an exploration: ordinary inputs, then each edge case by itself, then two at a time."""
 
-import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from random import Random
 
 import numpy as np
-from hypothesis import HealthCheck, Phase, Verbosity, find, settings
-from hypothesis import strategies as st
-from hypothesis.errors import Flaky, NoSuchExample
 
+from crossfoot.core.text import printable
 from crossfoot.parity.arrays import numeric_arguments
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.inputs import really_differs
 from crossfoot.parity.comparison import Comparison, Disagreement
 from crossfoot.parity.conditions import CONDITIONS
 from crossfoot.parity.exploring.generators import SMALLEST
+from crossfoot.parity.exploring.search import hypothesis_files_in_cache, search
 from crossfoot.parity.exploring.space import Space
 from crossfoot.parity.exploring.tally import Exploration
-from crossfoot.parity.recording.tape import Tape
+from crossfoot.parity.recording.player import Player
+from crossfoot.parity.recording.recorder import Recorder
+from crossfoot.parity.recording.text import python_to_text
 from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Call, Trial
 from crossfoot.runtimes import host
@@ -36,24 +35,23 @@ class _Stage:
 
 def explore(runner: Runner, space: Space, count: int, seed: int) -> Exploration:
     __tracebackhide__ = True
-    tape = host.tape if isinstance(host.tape, Tape) else None
     explorer = _Explorer(runner, space, count, seed)
-    if tape is not None and tape.replaying:
-        failure = explorer.replay(tape.explored(space, count, seed))
+    if isinstance(host.tape, Player):
+        failure = explorer.replay(host.tape)
     else:
-        failure = explorer.run()
-        if tape is not None:
-            tape.note_explored(space, count, seed, explorer.seen)
+        with hypothesis_files_in_cache():
+            failure = explorer.run()
+        if isinstance(host.tape, Recorder):
+            host.tape.note_exploration(space, count, seed, explorer.seen, whole=failure is None)
     if failure is not None:
         raise Disagreement(failure)
     tally = explorer.tally
     if not tally.convincing:
         examples = filter(None, [tally.raised_example, tally.set_aside_example])
-        raise AssertionError(
-            "\n".join([f"{runner} were compared on too few of {tally}.", *examples])
-        )
+        lines = [f"{runner} were compared on too few of {tally}.", *examples]
+        raise AssertionError(printable("\n".join(lines)))
     if tally.agreed < tally.inputs:
-        host.announce(f"{runner}: {tally}")
+        host.announce(printable(f"{runner}: {tally}"))
     return tally
 
 
@@ -69,14 +67,19 @@ class _Explorer:
         for index, stage in enumerate(stages):
             if first := self._first_difference(stage, self.tally):
                 failure = self._report(stage, first, stages[index + 1 :])
-                self.seen.insert(0, (Call(failure.arguments), _phrase(stage)))
+                if all(call.values is not failure.call.values for call, _ in self.seen):
+                    self.seen.append((failure.call, _phrase(stage)))
                 return failure
         return None
 
-    def replay(self, inputs: Sequence[tuple[Call, str]]) -> Comparison | None:
-        trials = [(self._runner.trial(call), edges) for call, edges in inputs]
+    def replay(self, player: Player) -> Comparison | None:
+        recorded = player.exploration(self._space, self._count, self._seed)
+        trials = [(self._runner.trial(call), edges) for call, edges in recorded.inputs]
         differing = [pair for pair in trials if not self.tally.count(self._runner, pair[0])]
         if not differing:
+            calls = [call for call, _ in recorded.inputs]
+            if not (self._exhausted_by(calls) if recorded.whole is None else recorded.whole):
+                raise player.stale("a failure cut its exploration short, so inputs are missing")
             return None
         trial, edges = min(differing, key=lambda pair: (bool(pair[1]), _size(pair[0])))
         context = f" on {len(differing)} of {len(trials)} recorded inputs. The smallest"
@@ -90,24 +93,24 @@ class _Explorer:
             stages.append(_Stage(tuple(edges), count // 10, mixed=True))
         return [_Stage((), count - sum(stage.count for stage in stages)), *stages]
 
-    def _search(
-        self,
-        inputs: st.SearchStrategy[Call],
-        wanted: Callable[[Call], bool],
-        count: int,
-        shrink: bool,
-    ) -> None:
-        terms = settings(
-            max_examples=count,
-            phases=[Phase.generate, *[Phase.shrink] * shrink],
-            database=None,
-            deadline=None,
-            derandomize=False,
-            verbosity=Verbosity.quiet,
-            suppress_health_check=list(HealthCheck),
-        )
-        with contextlib.suppress(NoSuchExample, Flaky):
-            find(inputs, wanted, settings=terms, random=Random(self._seed))
+    def _exhausted_by(self, calls: Sequence[Call]) -> bool:
+        """Whether a live run would have no more inputs, as with `st.integers(1, 9)`."""
+        live: list[Call] = []
+
+        def collect(call: Call) -> bool:
+            live.append(call)
+            return False
+
+        with hypothesis_files_in_cache():
+            for stage in self._stages():
+                inputs = self._space.inputs(stage.edges, stage.mixed)
+                search(inputs, collect, stage.count, self._seed)
+
+        def distinct(inputs: Sequence[Call]) -> int:
+            varying = ([call.values[key] for key in self._space.varying] for call in inputs)
+            return len({str(python_to_text(values)) for values in varying})
+
+        return distinct(calls) >= distinct(live)
 
     def _first_difference(
         self, stage: _Stage, tally: Exploration, besides: Sequence[str] = ()
@@ -123,9 +126,7 @@ class _Explorer:
                 found.extend([] if tally.count(self._runner, trial) else [trial])
             return bool(found)
 
-        self._search(
-            self._space.inputs(stage.edges, stage.mixed), differs, stage.count, shrink=False
-        )
+        search(self._space.inputs(stage.edges, stage.mixed), differs, stage.count, self._seed)
         return found[0] if found else None
 
     def _smallest(self, stage: _Stage, first: Trial) -> Trial:
@@ -145,16 +146,11 @@ class _Explorer:
             return alike
 
         if first.r.status != "timeout":
-            self._search(
-                self._space.inputs(stage.edges, stage.mixed), fails_alike, stage.count, shrink=True
-            )
+            inputs = self._space.inputs(stage.edges, stage.mixed)
+            search(inputs, fails_alike, stage.count, self._seed, shrink=True)
             if self._space.generators:
-                self._search(
-                    self._space.inputs(stage.edges, stage.mixed, tiny=True),
-                    fails_alike,
-                    60,
-                    shrink=True,
-                )
+                inputs = self._space.inputs(stage.edges, stage.mixed, tiny=True)
+                search(inputs, fails_alike, 60, self._seed, shrink=True)
         return best
 
     def _report(self, stage: _Stage, first: Trial, later: Sequence[_Stage]) -> Comparison:
@@ -207,7 +203,7 @@ def _manner(trial: Trial) -> tuple[object, ...]:
             leaf.path,
             leaf.same_shape
             and leaf.numeric
-            and bool(np.isfinite([leaf.python[leaf.wrong], leaf.r[leaf.wrong]]).all()),
+            and bool(np.isfinite([leaf.left[leaf.wrong], leaf.right[leaf.wrong]]).all()),
         )
         for leaf in trial.findings.failing
     }

@@ -12,22 +12,33 @@ from typing import Any
 from crossfoot.core.errors import RecordingError
 from crossfoot.runtimes.to_r import Node
 
-FORMAT = 1
+FORMAT = 2
 FOLDER = "r-recordings"
 REFRESH = "To refresh it, run the test where R can run, with: pytest --r-record"
+# What a recording that was edited by hand can raise as it is read.
+DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 @dataclass
 class Recording:
     versions: dict[str, Any] = field(default_factory=dict)
-    # Each is {"function", "sources": {file: hash}}. Calls refer to them by position.
+    # Each is {"function", "sources", "listings", "settings"}. Calls refer to them by position.
     functions: list[dict[str, Any]] = field(default_factory=list)
     # Each is {"function", "arguments": hash, "reply"}.
     calls: list[dict[str, Any]] = field(default_factory=list)
-    # Each is {"space", "strategies", "hypothesis"}. Inputs refer to them by position.
+    # Each is {"space", "strategies", "hypothesis", "whole"}. Inputs refer to them by position.
     explorations: list[dict[str, Any]] = field(default_factory=list)
     # Each is {"exploration", "edges", "arguments"}.
     inputs: list[dict[str, Any]] = field(default_factory=list)
+
+    def add_call(self, function: dict[str, Any], arguments: str, reply: dict[str, Any]) -> None:
+        if function not in self.functions:
+            self.functions.append(function)
+        index = self.functions.index(function)
+        self.calls.append({"function": index, "arguments": arguments, "reply": reply})
+
+    def inputs_of(self, exploration: int) -> list[dict[str, Any]]:
+        return [entry for entry in self.inputs if entry["exploration"] == exploration]
 
 
 def recording_path(module: Path, owner: str) -> Path:
@@ -42,14 +53,14 @@ def load(path: Path) -> Recording:
     try:
         data = json.loads(path.read_text("utf-8-sig"))
         version = data.pop("crossfoot_recording")
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise RecordingError(f"{path} has format {version}, which needs a newer crossfoot.")
         return Recording(**data)
     except FileNotFoundError:
         raise RecordingError(
             f"There is no recording of R for this test at {path}. {REFRESH}"
         ) from None
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (OSError, *DAMAGE) as error:
         raise damaged(path, error) from None
 
 
@@ -73,11 +84,6 @@ def save(path: Path, recording: Recording) -> None:
         os.replace(unfinished, path)
     finally:
         unfinished.unlink(missing_ok=True)
-
-
-def source_hash(content: bytes) -> str:
-    """The same whichever line endings git checks the file out with."""
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def arguments_hash(node: Node) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from crossfoot.core.errors import ConversionError
 from crossfoot.core.values import NA
 from crossfoot.runtimes.from_r import DTYPES
+from crossfoot.runtimes.time_zones import python_zone
 from crossfoot.runtimes.to_r import NA_INTEGER, Node
 
 _NAMED = {
@@ -37,6 +38,15 @@ def text_to_doubles(text: str) -> Any:
     values = np.array([0.0 if i in special else float(word) for i, word in enumerate(words)])
     values.view(np.uint64)[list(special)] = np.array(list(special.values()), np.uint64)
     return values
+
+
+def reply_to_text(reply: dict[str, Any]) -> dict[str, Any]:
+    stored = {name: item for name, item in reply.items() if item != []}
+    return stored | ({"value": node_to_text(reply["value"])} if "value" in reply else {})
+
+
+def text_to_reply(stored: dict[str, Any]) -> dict[str, Any]:
+    return stored | ({"value": text_to_node(stored["value"])} if "value" in stored else {})
 
 
 def node_to_text(node: Node | None) -> Any:
@@ -85,7 +95,8 @@ def python_to_text(value: Any) -> Any:
     if type(value) is dict:
         return {"dict": [[key, python_to_text(item)] for key, item in value.items()]}
     if type(value) in (datetime.date, datetime.datetime):
-        return {type(value).__name__: value.isoformat()}
+        zone = getattr(getattr(value, "tzinfo", None), "key", None)
+        return {type(value).__name__: value.isoformat() + (f" {zone}" if zone else "")}
     if type(value) is np.ndarray or isinstance(value, np.generic):
         return {
             "array" if type(value) is np.ndarray else "scalar": _array_to_text(np.asarray(value))
@@ -140,8 +151,12 @@ def text_to_python(text: Any) -> Any:
             return (list if kind == "list" else tuple)(map(text_to_python, body))
         case "dict":
             return {key: text_to_python(item) for key, item in body}
-        case "date" | "datetime":
-            return (datetime.date if kind == "date" else datetime.datetime).fromisoformat(body)
+        case "date":
+            return datetime.date.fromisoformat(body)
+        case "datetime":
+            written, _, zone = body.partition(" ")
+            moment = datetime.datetime.fromisoformat(written)
+            return moment.astimezone(python_zone(zone)) if zone else moment
         case "array" | "scalar":
             array = _text_to_array(np.dtype(str(body[0])), body[1], body[2])
             return array if kind == "array" else array[()]

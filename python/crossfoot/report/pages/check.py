@@ -7,5 +7,7 @@ from crossfoot.report import check
 from crossfoot.report.pages.rendering import render
 
 
-def class_page(reports: Sequence[SolutionReport], versions: dict[str, str]) -> str:
-    return render("check.html", reports=reports, versions=versions, check=check)
+def class_page(
+    reports: Sequence[SolutionReport], versions: dict[str, str], gaps: Sequence[str]
+) -> str:
+    return render("check.html", reports=reports, versions=versions, gaps=gaps, check=check)

@@ -12,10 +12,10 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from crossfoot.core.text import printable
 from crossfoot.core.values import Floats
 from crossfoot.ex1.sides import LANGUAGE_NAMES, Language
 from crossfoot.ex1.steps import Step
-from crossfoot.report.text import printable
 
 # Told apart by people who do not see red from green. R's dashes let Python's line show through.
 BLUE, ORANGE, GREY, RED = "#0072b2", "#e69f00", "#555555", "#c0392b"

@@ -4,8 +4,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from crossfoot.core.text import printable
 from crossfoot.report import steps
-from crossfoot.report.text import printable
 from crossfoot.runtimes.versions import describe_versions
 
 

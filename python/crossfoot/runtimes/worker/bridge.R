@@ -5,7 +5,7 @@ usual_packages <- c("methods", "datasets", "utils", "grDevices", "graphics", "st
 state <- new.env()
 # By key: an environment that holds one function, and the name it has there.
 targets <- new.env()
-# By file: the files that sourcing it read, itself included.
+# The files that have been sourced to define a function.
 sourced <- new.env()
 
 start <- function(rpy2_version) {
@@ -13,19 +13,19 @@ start <- function(rpy2_version) {
   # Attached in R's usual order, which puts utils behind stats.
   detach("package:utils")
   for (package in usual_packages) library(package, character.only = TRUE, warn.conflicts = FALSE)
-  if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", "C.UTF-8"))
   options(keep.source = TRUE, device = function(...) grDevices::pdf(NULL))
   state$source <- base::source
-  replace_in_base("source", tracked_source)
+  replace_in_base("source", source_beside)
   # Without a keyboard readline() returns "", which would pass for an answer.
   replace_in_base("readline", function(prompt = "") {
     stop("readline() waits for keyboard input, and there is none", call. = FALSE)
   })
-  for (name in c("enter", "define", "versions")) register(name, name, get(name))
+  for (name in c("enter", "move", "define", "versions")) register(name, name, get(name))
   # Compiled once here, or the JIT would do it again in every forked session.
-  for (name in c("invoke", "bind", "define", "tracked_source", "failure")) {
+  for (name in c("invoke", "bind", "define", "source_beside", "failure", "note_access")) {
     assign(name, compiler::cmpfun(get(name)), envir = environment(start))
   }
+  watch_file_access()
 }
 
 replace_in_base <- function(name, value) {
@@ -46,15 +46,35 @@ preload <- function(files, functions) {
   for (name in functions) register(name, name, home[[name]])
 }
 
-enter <- function(folder, scratch) {
+enter <- function(folder, scratch, collation, seed) {
   setwd(folder)
   Sys.setenv(TMPDIR = scratch)
-  tempdir(check = TRUE)
+  state$own_folders <- c(state$own_folders, tempdir(check = TRUE))
+  set_collation(collation)
+  set.seed(seed)
   NULL
 }
 
-# source(), which also looks beside the file that calls it and notes what was read.
-tracked_source <- function(file, local = FALSE, ...) {
+move <- function(folder) {
+  setwd(folder)
+  NULL
+}
+
+# ICU brings its own rules, so the order does not depend on the locales that are installed.
+set_collation <- function(collation) {
+  if (collation == "C") {
+    Sys.setlocale("LC_COLLATE", "C")
+  } else if (capabilities("ICU")) {
+    # R reads this again whenever users' code sets LC_COLLATE back.
+    Sys.setenv(R_ICU_LOCALE = collation)
+    icuSetCollate(locale = collation)
+  } else if (!nzchar(suppressWarnings(Sys.setlocale("LC_COLLATE", paste0(collation, ".UTF-8"))))) {
+    stop("this R has no ICU and no locale ", collation, '. Set collation = "C"', call. = FALSE)
+  }
+}
+
+# source(), which also looks beside the file that calls it.
+source_beside <- function(file, local = FALSE, ...) {
   if (isTRUE(local)) local <- parent.frame()
   if (missing(file)) {
     return(state$source(local = local, ...))
@@ -66,10 +86,7 @@ tracked_source <- function(file, local = FALSE, ...) {
       outer <- state$reading
       state$reading <- c(outer, normalizePath(file))
       on.exit(state$reading <- outer)
-      # Every file that is being read depends on this one. With none, the running function does.
-      for (reader in c(state$reading, if (is.null(outer) && !isTRUE(state$defining)) "call")) {
-        sourced[[reader]] <- union(sourced[[reader]], normalizePath(file))
-      }
+      sourced[[normalizePath(file)]] <- TRUE
     }
   }
   state$source(file, local = local, ...)
@@ -82,9 +99,7 @@ define <- function(key, code, file = NULL) {
     fn <- eval(expressions, globalenv())
   } else {
     state$home_file <- file
-    state$defining <- TRUE
-    on.exit(state$defining <- FALSE)
-    if (is.null(sourced[[normalizePath(file)]])) tracked_source(file, encoding = "UTF-8-BOM")
+    if (is.null(sourced[[normalizePath(file)]])) source_beside(file, encoding = "UTF-8-BOM")
     fn <- get0(code, globalenv(), inherits = FALSE)
     if (is.null(fn)) {
       defined <- utils::lsf.str(globalenv())
@@ -97,19 +112,17 @@ define <- function(key, code, file = NULL) {
   NULL
 }
 
-versions <- function(file) {
+versions <- function() {
   packages <- sort(setdiff(loadedNamespaces(), c(usual_packages, "base", "compiler", "tools")))
-  reached <- mget(c(if (!is.null(file)) normalizePath(file), sourced$call, character()), sourced)
   list(
     R = paste(R.version$major, R.version$minor, sep = "."),
     rpy2 = state$rpy2,
     blas = extSoftVersion()[["BLAS"]],
-    packages = sapply(packages, function(name) getNamespaceVersion(name)[[1]], simplify = FALSE),
-    files = as.list(unique(unlist(reached)))
+    packages = sapply(packages, function(name) getNamespaceVersion(name)[[1]], simplify = FALSE)
   )
 }
 
-# Returns the value and, if there is anything to note, warnings, the error and missing packages.
+# Returns the value and, if there are any, the notes.
 invoke <- function(key, arguments) {
   target <- targets[[key]]
   # Arguments go by variable, or deparse(substitute(x)) and messages would spell out the data.
@@ -119,10 +132,14 @@ invoke <- function(key, arguments) {
   tryCatch(
     {
       value <- withCallingHandlers(eval(call, frame), warning = note_warning, error = note_place)
-      list(value, if (!is.null(state$warnings)) list(state$warnings, character(), character()))
+      list(value, if (!is.null(state$warnings) || !is.null(accessed$new)) notes())
     },
     error = failure
   )
+}
+
+notes <- function(error = character(), missing_packages = character()) {
+  list(as.character(state$warnings), error, as.character(missing_packages), take_accesses())
 }
 
 bind <- function(arguments, frame) {
@@ -138,7 +155,12 @@ bind <- function(arguments, frame) {
 }
 
 note_warning <- function(condition) {
-  if (length(state$warnings) < 50) {
+  level <- getOption("warn", 0)
+  # From 2, R's own handler turns the warning into an error.
+  if (level >= 2) {
+    return()
+  }
+  if (level >= 0 && length(state$warnings) < 50) {
     state$warnings <- union(state$warnings, paste0(conditionMessage(condition), place()))
   }
   tryInvokeRestart("muffleWarning")
@@ -163,7 +185,7 @@ failure <- function(condition) {
   prefix <- if (ours) "Error" else paste("Error in", trimws(deparse(call, nlines = 1)))
   text <- paste0(prefix, state$place, ": ", paste(conditionMessage(condition), collapse = " "))
   absent <- if (inherits(condition, "packageNotFoundError")) condition$package
-  list(NULL, list(as.character(state$warnings), text, as.character(absent)))
+  list(NULL, notes(text, absent))
 }
 
 # For what is not a plain vector or list: its data, or else NULL and a description.

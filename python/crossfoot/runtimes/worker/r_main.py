@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
@@ -34,6 +35,7 @@ class EmbeddedR:
         callbacks.consoleread = self._refuse_input
         # rpy2 would carry on after quit() as if nothing had happened.
         callbacks.cleanup = lambda _save, status, _last: os._exit(status)
+        _use_one_locale()
         embedded.set_initoptions(("crossfoot", "--quiet", "--vanilla"))
         rinterface.initr(interactive=False, _c_stack_limit=_C_STACK_LIMIT)
         del os.environ["R_DEFAULT_PACKAGES"]
@@ -41,7 +43,8 @@ class EmbeddedR:
         base = rinterface.baseenv
         self._bridge = base["new.env"](parent=base)
         try:
-            base["sys.source"](str(Path(__file__).with_name("bridge.R")), envir=self._bridge)
+            for name in ("bridge.R", "file_access.R"):
+                base["sys.source"](str(Path(__file__).with_name(name)), envir=self._bridge)
             self._bridge["start"](version("rpy2"))
         except embedded.RRuntimeError:
             raise SystemExit(self._output.get("messages")) from None
@@ -75,8 +78,8 @@ class EmbeddedR:
         except RuntimeError as error:
             return {"error": str(error)}
         if notes != rlib.R_NilValue:
-            warnings, errors, packages = map(strings, items(notes))
-            reply |= {"warnings": warnings, "missing_packages": packages}
+            warnings, errors, packages, accesses = map(strings, items(notes))
+            reply |= {"warnings": warnings, "missing_packages": packages, "accesses": accesses}
             if errors:
                 reply["error"] = errors[0]
         return reply
@@ -94,6 +97,13 @@ class EmbeddedR:
         # No answer would be right, and scan() or browser() would ask again for ever.
         self._reply({"error": "R waited for keyboard input, and there is none.", "ended": True})
         os._exit(1)
+
+
+def _use_one_locale() -> None:
+    """The same messages and months whatever the shell says. Each session sets its collation."""
+    for name in [name for name in os.environ if name.startswith("LC_")]:
+        del os.environ[name]
+    os.environ.update(LANG="en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8", LANGUAGE="en")
 
 
 def start() -> Handler:

@@ -136,7 +136,9 @@ def _text(string: Sexp) -> str | None:
     if string == rlib.R_NaString:
         return None
     raw: bytes = ffi.string(rlib.R_CHAR(string))
-    return raw.decode("latin1" if rlib.Rf_getCharCE(string) == _LATIN1 else "utf8", "replace")
+    # R reads what it marks as latin1 as Windows-1252. Bytes that are not text stay distinct.
+    encoding = "cp1252" if rlib.Rf_getCharCE(string) == _LATIN1 else "utf8"
+    return raw.decode(encoding, "surrogateescape")
 
 
 def _r_string(text: str | None) -> Sexp:

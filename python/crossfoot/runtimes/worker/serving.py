@@ -40,7 +40,7 @@ def serve(start: Callable[[], Handler], forking: bool) -> NoReturn:
         os.close(outgoing)
         _fork_sessions(socket.socket(fileno=incoming), handler)
     os.write(outgoing, NUMBER.pack(READY))
-    _answer(_relay(incoming), outgoing, handler)
+    _answer(incoming, outgoing, handler, relayed=True)
 
 
 def kill_group(pid: int) -> None:
@@ -52,10 +52,14 @@ def kill_group(pid: int) -> None:
             os.killpg(pid, signal.SIGKILL)
 
 
-def _answer(incoming: int, outgoing: int, handler: Handler) -> NoReturn:
+def _answer(incoming: int, outgoing: int, handler: Handler, relayed: bool = False) -> NoReturn:
     # Only the exit closes the pipes, so the host sees them close once there is an exit code.
     channel = Channel(open(incoming, "rb"), open(outgoing, "wb"))  # noqa: SIM115
     try:
+        # The first request may confine the process, which binds only the threads that start later.
+        handler(channel)
+        if relayed:
+            channel = Channel(open(_relay(os.dup(incoming)), "rb"), channel.writer)  # noqa: SIM115
         while True:
             handler(channel)
     except Exception as error:

@@ -1,0 +1,88 @@
+"""The names along one side of an array or a list, and when two sets of them are the same."""
+
+import numbers
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """`origin` says whether whole numbers here can be positions of rows.
+
+    "keys" never are, as with the values that `table()` counts. "names" are R's, which can be
+    positions from 1. "index" is the unnamed integer index of a Series, and "rows" that of a frame.
+    """
+
+    names: Names
+    origin: Literal["keys", "names", "index", "rows"] = "keys"
+
+    def taking(self, positions: Sequence[int]) -> "Labels":
+        return Labels(tuple(self.names[position] for position in positions), self.origin)
+
+
+def as_labels(names: Sequence[Any] | None, origin: Any = "keys") -> Labels | None:
+    if names is None or all(name is None or name == "" for name in names):
+        return None
+    return Labels(tuple(map(spell_label, names)), origin)
+
+
+def spell_label(name: Any) -> str:
+    """As R would spell it in a name."""
+    if isinstance(name, bool | np.bool_):
+        return str(name).upper()
+    if isinstance(name, numbers.Real) and not isinstance(name, numbers.Integral):
+        return f"{float(name):.15g}"
+    return "" if name is None else str(name).removesuffix(" 00:00:00")
+
+
+def comparable(left: Labels, right: Labels, input_rows: int) -> tuple[Labels, Labels] | None:
+    """The two as they are to be compared, or None if they say nothing about each other.
+
+    Positions from 0 are moved to count from 1. Numbers are taken for positions only if the input,
+    which has `input_rows`, or the result itself has that many rows.
+    """
+    rows = max(input_rows, len(left.names))
+    for ours, theirs in ((left, right), (right, left)):
+        if ours.origin not in ("index", "rows") or not _are_positions(ours, rows):
+            continue
+        if not all(name.isdecimal() for name in theirs.names):
+            in_order = ours.names == tuple(map(str, range(len(ours.names))))
+            return None if in_order or ours.origin == "rows" else (left, right)
+        if theirs.origin == "keys" or not _are_positions(theirs, rows):
+            continue
+        if ours.origin == theirs.origin == "rows":
+            # After a merge or a sort, a frame's row numbers are those of some earlier frame.
+            return None
+        from_one = Labels(tuple(str(int(name) + 1) for name in ours.names))
+        if set(from_one.names) == set(theirs.names):
+            return (from_one, right) if ours is left else (left, from_one)
+    return left, right
+
+
+def _are_positions(labels: Labels, rows: int) -> bool:
+    return all(name.isdecimal() and len(name) < 19 and int(name) <= rows for name in labels.names)
+
+
+def numbered_repeats(names: Names) -> list[tuple[str, int]]:
+    """Each name with how often it came before, so that repeated names pair up in order."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for name in names:
+        keys.append((name, seen[name]))
+        seen[name] += 1
+    return keys
+
+
+def show_names(names: Names, start: int = 0) -> str:
+    shown = list(names[start : start + 6])
+    if start:
+        shown.insert(0, "...")
+    if len(names) > start + 6:
+        shown.append("...")
+    return ", ".join(shown)

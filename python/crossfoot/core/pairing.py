@@ -1,0 +1,239 @@
+"""Walk two values side by side, and pair up the arrays that are to be compared."""
+
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from crossfoot.core.differences import Difference
+from crossfoot.core.forms import Cells, Fields, Form, Null, as_form, describe
+from crossfoot.core.labels import Labels, Names, comparable, numbered_repeats, show_names
+from crossfoot.core.rules import Rules, child_path
+
+
+@dataclass(frozen=True)
+class Paired:
+    """What both sides have at one path. A one-column matrix has become a vector."""
+
+    path: str
+    left: Cells
+    right: Cells
+    # If it is one column of a table or a matrix: which one, and the path of the whole.
+    column: int | None = None
+    table: str | None = None
+    # Where ignored elements were dropped from vectors without names: the positions of the rest.
+    kept: tuple[int, ...] = ()
+
+
+class Pairing:
+    def __init__(self, rules: Rules, input_rows: int) -> None:
+        self._rules = rules
+        # A table's columns all carry the same row labels.
+        self._comparable = cache(partial(comparable, input_rows=input_rows))
+        self.paired: list[Paired] = []
+        self.mismatches: list[Difference] = []
+        self.seen: set[str] = set()
+
+    def visit(
+        self, path: str, left: Form, right: Form, column: tuple[int, str] | None = None
+    ) -> None:
+        self.seen.add(path)
+        if self._rules.skips(path):
+            return
+        left, right = _alike(left, right)
+        if isinstance(left, Cells) and isinstance(right, Cells):
+            self._cells(path, left, right, column)
+        elif isinstance(left, Fields) and isinstance(right, Fields):
+            self._fields(path, left, right)
+        elif not (path and _are_absent(left, right)):
+            self._differ(path, describe(left), describe(right), "these cannot be compared")
+
+    def _differ(self, path: str, left: str, right: str, detail: str = "") -> None:
+        self.seen.add(path)
+        self.mismatches.append(Difference(path, left, right, detail))
+
+    def _fields(self, path: str, left: Fields, right: Fields) -> None:
+        is_table = left.is_table or right.is_table
+        if left.names and right.names:
+            ours = dict(zip(numbered_repeats(left.names), left.items, strict=True))
+            theirs = dict(zip(numbered_repeats(right.names), right.items, strict=True))
+            columns = {key: index for index, key in enumerate(theirs)}
+            for key in ours | theirs:
+                inner = child_path(path, key[0])
+                if key in ours and key in theirs:
+                    column = (columns[key], path) if is_table else None
+                    self.visit(inner, ours[key], theirs[key], column)
+                elif not self._rules.skips(inner):
+                    sides = (describe(s[key]) if key in s else "lacks it" for s in (ours, theirs))
+                    self._differ(inner, *sides)
+            return
+        left, right = self._kept_fields(path, left, right), self._kept_fields(path, right, left)
+        if len(left.items) != len(right.items):
+            self._differ(path, describe(left), describe(right))
+            return
+        names = right.names or left.names
+        for index, items in enumerate(zip(left.items, right.items, strict=True)):
+            inner = child_path(path, field_key(names, index))
+            self.visit(inner, *items, (index, path) if is_table else None)
+        if not left.items and not self._rules.reaches_into(path):
+            empty = Cells(np.empty(0), "numbers", (None,))
+            self.paired.append(Paired(path, empty, empty))
+
+    def _kept_fields(self, path: str, fields: Fields, other: Fields) -> Fields:
+        """Without ignored fields, if it has more than the other side, which has no names."""
+        if not fields.names or len(fields.items) <= len(other.items):
+            return fields
+        kept = self._kept(path, fields.names, len(fields.items))
+        items = tuple(fields.items[index] for index in kept)
+        return replace(fields, items=items, names=tuple(fields.names[index] for index in kept))
+
+    def _kept(self, path: str, names: Names | None, count: int) -> list[int]:
+        paths = [child_path(path, field_key(names, index)) for index in range(count)]
+        return [index for index, inner in enumerate(paths) if not self._rules.skips(inner)]
+
+    def _cells(self, path: str, left: Cells, right: Cells, column: tuple[int, str] | None) -> None:
+        left, right = _same_kind(left, right), _same_kind(right, left)
+        if left.kind != right.kind:
+            self._differ(path, describe(left), describe(right), f"{left.kind} and {right.kind}")
+            return
+        both_factors = left.levels is not None and right.levels is not None
+        if both_factors and (left.levels, left.ordered) != (right.levels, right.ordered):
+            self._differ(path, _levels(left), _levels(right))
+
+        shapes = left.values.shape, right.values.shape
+        if any(shape[1:] == (1,) for shape in shapes):
+            column = column or (0, path)
+        # The name of a lone column counts only if both sides have one.
+        if not (len(shapes[0]) == len(shapes[1]) == 2 and left.labels[1] and right.labels[1]):
+            left, right = _without_lone_column(left), _without_lone_column(right)
+        kept: tuple[int, ...] = ()
+        if left.values.ndim == right.values.ndim:
+            left, right = self._with_comparable_rows(left, right)
+            if self._rules.reaches_into(path) and (axis := field_axis(left, right)) is not None:
+                kept = tuple(self._kept(path, None, left.values.shape[axis]))
+                left, right = self._kept_cells(path, left, right, axis)
+        index, table = column or (None, None)
+        self.paired.append(Paired(path, left, right, index, table, kept))
+
+    def _with_comparable_rows(self, left: Cells, right: Cells) -> tuple[Cells, Cells]:
+        ours, theirs = left.labels[0], right.labels[0]
+        if ours is None or theirs is None:
+            return left, right
+        rows = self._comparable(ours, theirs) or (None, None)
+        return (
+            replace(left, labels=(rows[0], *left.labels[1:])),
+            replace(right, labels=(rows[1], *right.labels[1:])),
+        )
+
+    def _kept_cells(self, path: str, left: Cells, right: Cells, axis: int) -> tuple[Cells, Cells]:
+        """Without ignored elements or columns. A side without names borrows the other's."""
+        sides = []
+        for cells, other in ((left, right), (right, left)):
+            count, labels = cells.values.shape[axis], cells.labels[axis]
+            if labels is None and other.labels[axis] is not None:
+                if count != other.values.shape[axis]:
+                    sides.append(cells)
+                    continue
+                labels = other.labels[axis]
+            kept = self._kept(path, labels.names if labels else None, count)
+            sides.append(cells.taking(kept, axis))
+        return sides[0], sides[1]
+
+
+def field_key(names: Names | None, index: int) -> str | int:
+    return names[index] if names and names[index] else index
+
+
+def field_axis(left: Cells, right: Cells) -> int | None:
+    """Along which a rule can name parts: a vector's elements, or a matrix's named columns."""
+    if left.values.ndim == right.values.ndim == 1:
+        return 0
+    named = left.values.ndim == right.values.ndim == 2 and (left.labels[1] or right.labels[1])
+    return 1 if named else None
+
+
+def _are_absent(left: Form, right: Form) -> bool:
+    """Whether both fields say "no value". None matches NULL and NA, but those two differ."""
+    if isinstance(left, Null) and isinstance(right, Null):
+        return True
+    other = right if left is None else left
+    missing = isinstance(other, Cells) and other.values.size == 1 and bool(other.missing.all())
+    return (left is None or right is None) and (other is None or isinstance(other, Null) or missing)
+
+
+def _alike(a: Form, b: Form) -> tuple[Form, Form]:
+    """Bring together what one language keeps in a list and the other in an array."""
+    if isinstance(a, Fields) and isinstance(b, Cells):
+        b, a = _alike(b, a)
+        return a, b
+    if not (isinstance(a, Cells) and isinstance(b, Fields)):
+        return a, b
+    if b.is_table:
+        return _matrix_and_table(a, b)
+    vector = _without_lone_column(a)
+    scalars = all(isinstance(item, Cells) and item.values.size == 1 for item in b.items)
+    if vector.values.ndim == 2 or (scalars and a.values.ndim == 2 and not b.names):
+        # Nested lists are rows, as numpy reads them.
+        return a, (not b.names and _joined(b, axis=0)) or b
+    if vector.values.ndim == 1 and (scalars or b.names or len(b.items) == vector.values.size):
+        return _split(vector), b
+    return a, b
+
+
+def _matrix_and_table(matrix: Cells, table: Fields) -> tuple[Form, Form]:
+    joined = _joined(table, axis=1)
+    if matrix.values.ndim != 2:
+        return matrix, joined or table
+    if joined is None or (matrix.number_type != "double" and joined.number_type == "double"):
+        return _split(matrix, 1), table
+    if matrix.labels[1] and table.names:
+        # A table's columns are matched by name.
+        positions = {key: index for index, key in enumerate(numbered_repeats(table.names))}
+        wanted = numbered_repeats(matrix.labels[1].names)
+        if positions.keys() != set(wanted):
+            return _split(matrix, 1), table
+        joined = joined.taking([positions[key] for key in wanted], axis=1)
+    return matrix, joined
+
+
+def _without_lone_column(cells: Cells) -> Cells:
+    """R's one-column matrix is a vector, and so its 1 x 1 matrix is a scalar."""
+    if cells.values.ndim == 2 and cells.values.shape[1] == 1:
+        return replace(cells, values=cells.values[:, 0], labels=cells.labels[:1])
+    return cells
+
+
+def _split(cells: Cells, axis: int = 0) -> Fields:
+    """A vector's elements, or a matrix's columns, as fields."""
+    if cells.items is not None:
+        return Fields(tuple(map(as_form, cells.items)), None)
+    rows, names = cells.labels[0] if axis else None, cells.labels[axis]
+    parts = cells.values.T if axis else cells.values[:, np.newaxis]
+    items = tuple(replace(cells, values=part, labels=(rows,)) for part in parts)
+    return Fields(items, names.names if names else None, is_table=bool(axis))
+
+
+def _joined(fields: Fields, axis: int) -> Cells | None:
+    """Vectors of one kind and length as the rows (axis 0) or columns of a matrix."""
+    parts = [item for item in fields.items if isinstance(item, Cells) and item.values.ndim == 1]
+    if len(parts) != len(fields.items) or len({(p.kind, p.values.size) for p in parts}) != 1:
+        return None
+    types = {part.number_type for part in parts}
+    number_type = "double" if "double" in types else "integer" if len(types) > 1 else types.pop()
+    along, across = parts[0].labels[0], Labels(fields.names) if fields.names else None
+    values = np.stack([part.values for part in parts], axis)
+    model = parts[0] if len(parts) == 1 else Cells(values, parts[0].kind, (), number_type)
+    labels = (along, across) if axis else (across, along)
+    return replace(model, values=values, labels=labels, items=None)
+
+
+def _same_kind(cells: Cells, other: Cells) -> Cells:
+    """Cells that are all missing have no kind of their own: R's plain NA is a logical."""
+    if cells.kind == other.kind or not cells.missing.all():
+        return cells
+    blank = np.full(cells.values.shape, None).astype(other.values.dtype)
+    return replace(cells, values=blank, kind=other.kind)
+
+
+def _levels(factor: Cells) -> str:
+    return f"{'ordered levels' if factor.ordered else 'levels'} {show_names(factor.levels or ())}"

@@ -1,0 +1,54 @@
+"""Have Hypothesis look for an input, and leave nothing in the user's folder."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+
+from hypothesis import HealthCheck, Phase, Verbosity, configuration, find, settings
+from hypothesis import strategies as st
+from hypothesis.errors import Flaky, NoSuchExample
+
+from crossfoot.parity.trial import Call
+from crossfoot.runtimes.settings import load_settings
+
+# One entry for each search that is running: where Hypothesis kept its files before the first.
+_usual_homes: list[Path] = []
+
+
+def search(
+    inputs: st.SearchStrategy[Call],
+    wanted: Callable[[Call], bool],
+    count: int,
+    seed: int,
+    shrink: bool = False,
+) -> None:
+    """Offers `wanted` up to `count` inputs until it takes one, and then smaller ones if asked."""
+    options = settings(
+        max_examples=count,
+        phases=[Phase.generate, Phase.shrink] if shrink else [Phase.generate],
+        database=None,
+        deadline=None,
+        derandomize=False,
+        verbosity=Verbosity.quiet,
+        suppress_health_check=list(HealthCheck),
+    )
+    with contextlib.suppress(NoSuchExample, Flaky):
+        find(inputs, wanted, settings=options, random=Random(seed))
+
+
+@contextlib.contextmanager
+def hypothesis_files_in_cache() -> Iterator[None]:
+    """Even without a database, Hypothesis would write `.hypothesis` into the working directory."""
+    cache = load_settings().cache / "hypothesis"
+    found = configuration.storage_directory(intent_to_write=False)
+    # Older versions give the path itself.
+    home = Path(getattr(found, "path", found))  # type: ignore[arg-type]
+    _usual_homes.append(next(iter(_usual_homes), home))
+    configuration.set_hypothesis_home_dir(cache)
+    try:
+        yield
+    finally:
+        usual = _usual_homes.pop()
+        if not _usual_homes:
+            configuration.set_hypothesis_home_dir(usual)

@@ -1,0 +1,49 @@
+"""How a recording tells one exploration from another, and a whole one from one cut short."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any, Protocol
+
+from crossfoot.parity.trial import Call, Key
+
+Entry = dict[str, Any]
+
+
+class Explored(Protocol):
+    """What a recording needs of an exploration. Importing the real one would load Hypothesis."""
+
+    @property
+    def arguments(self) -> Call: ...
+
+    @property
+    def varying(self) -> list[Key]: ...
+
+    def describe(self, strategies: bool) -> str: ...
+
+
+def identity(space: Explored, count: int, seed: int) -> Entry:
+    return {
+        "space": f"{space.describe(strategies=False)}; max_examples={count}; random_seed={seed}",
+        "strategies": space.describe(strategies=True),
+        "hypothesis": version("hypothesis"),
+    }
+
+
+def is_same(recorded: Entry, wanted: Entry) -> bool:
+    # Hypothesis may describe the same strategy differently in another version.
+    comparable = recorded.get("hypothesis") == wanted["hypothesis"]
+    same_strategies = not comparable or recorded.get("strategies") == wanted["strategies"]
+    return recorded.get("space") == wanted["space"] and same_strategies
+
+
+def is_whole(recorded: Entry, inputs: Sequence[Entry]) -> bool | None:
+    """None if a recording of format 1, which does not say, has fewer inputs than were asked for.
+
+    In that format, an exploration that failed put its smallest failing input before those that it
+    had tried. A whole one begins with an ordinary input.
+    """
+    if "whole" in recorded:
+        return bool(recorded["whole"])
+    count = int(recorded["space"].rpartition("max_examples=")[2].partition(";")[0])
+    begins_with_failure = len(inputs) > 1 and (inputs[0]["edges"] or inputs[0] == inputs[-1])
+    return True if len(inputs) == count and not begins_with_failure else None

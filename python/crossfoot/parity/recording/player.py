@@ -1,0 +1,100 @@
+"""Answer one test's or fixture's calls of R from its recording."""
+
+import contextlib
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from crossfoot.core.errors import RecordingError
+from crossfoot.parity.recording import explorations, sources, storage, text
+from crossfoot.parity.recording.explorations import Explored
+from crossfoot.parity.trial import Call
+from crossfoot.runtimes.r_session import RFunction, RSession, read_reply
+
+
+@dataclass(frozen=True)
+class RecordedExploration:
+    # Each with the words for its edge cases.
+    inputs: list[tuple[Call, str]]
+    # None if the recording does not tell.
+    whole: bool | None
+
+
+class Player:
+    replaying = True
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._explorations_replayed = 0
+
+    def ask(
+        self, session: RSession, function: RFunction, arguments: Any, timeout: float | None
+    ) -> dict[str, Any]:
+        key = storage.arguments_hash(arguments)
+        reason = f"it has no answers of {function}"
+        with self._reading():
+            changes = self._changes(session, function)
+            for index, change in changes.items():
+                # Each answer is given once and in its turn, since R may have state or randomness.
+                if not change and (answers := self._answers.get((index, key))):
+                    reply = text.text_to_reply(answers.popleft())
+                    read_reply(reply)
+                    return reply
+        if changes:
+            other_calls = f"{function} was not called with these arguments, or not as often"
+            reason = next(filter(None, changes.values()), other_calls)
+        raise self.stale(reason)
+
+    def versions(self) -> dict[str, Any]:
+        unknown = {"rpy2": None, "blas": "", "collation": "not recorded"}
+        found = self._recording.versions
+        return unknown | found | {"R": f"{found.get('R')}, replayed"}
+
+    def exploration(self, space: Explored, count: int, seed: int) -> RecordedExploration:
+        index = self._explorations_replayed
+        self._explorations_replayed += 1
+        with self._reading():
+            found = self._recording.explorations[index : index + 1]
+            if not (
+                found and explorations.is_same(found[0], explorations.identity(space, count, seed))
+            ):
+                raise self.stale("it explored other inputs than the test now asks for")
+            entries = self._recording.inputs_of(index)
+            inputs = []
+            for entry in entries:
+                values = {key: text.text_to_python(value) for key, value in entry["arguments"]}
+                inputs.append((space.arguments.having(values), str(entry["edges"])))
+            return RecordedExploration(inputs, explorations.is_whole(found[0], entries))
+
+    def stale(self, reason: str) -> RecordingError:
+        return RecordingError(f"The recording {self._path} is stale: {reason}. {storage.REFRESH}")
+
+    def _changes(self, session: RSession, function: RFunction) -> dict[int, str | None]:
+        """By the index of its entries, of which it has one for each state of its files."""
+        recorded_r = str(self._recording.versions.get("R"))
+        return {
+            index: sources.change_since(entry, function, session.settings, recorded_r)
+            for index, entry in enumerate(self._recording.functions)
+            if entry["function"] == sources.function_name(function)
+        }
+
+    @cached_property
+    def _recording(self) -> storage.Recording:
+        return storage.load(self._path)
+
+    @cached_property
+    def _answers(self) -> dict[tuple[int, str], deque[dict[str, Any]]]:
+        answers: dict[tuple[int, str], deque[dict[str, Any]]] = defaultdict(deque)
+        for call in self._recording.calls:
+            answers[call["function"], call["arguments"]].append(call["reply"])
+        return answers
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except storage.DAMAGE as error:
+            raise storage.damaged(self._path, error) from None

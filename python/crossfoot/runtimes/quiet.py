@@ -1,0 +1,37 @@
+"""Ignore warnings in one thread. `warnings.catch_warnings` would change them for all."""
+
+import contextlib
+import threading
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+
+class _RaisedInThread:
+    """Stands in a warning filter in the place of a pattern for the message."""
+
+    def __init__(self) -> None:
+        self._thread: int | None = threading.get_ident()
+
+    def match(self, message: str) -> bool:
+        return threading.get_ident() == self._thread
+
+    def retire(self) -> None:
+        self._thread = None
+
+
+@contextlib.contextmanager
+def warnings_ignored() -> Iterator[None]:
+    here = _RaisedInThread()
+    entry = ("ignore", here, Warning, None, 0)
+    filters: Any = warnings.filters
+    filters.insert(0, entry)
+    try:
+        yield
+    finally:
+        # Another thread's catch_warnings may have copied the list meanwhile.
+        here.retire()
+        current: Any = warnings.filters
+        for holder in (filters, current):
+            with contextlib.suppress(ValueError):
+                holder.remove(entry)

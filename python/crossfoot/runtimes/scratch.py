@@ -1,0 +1,62 @@
+"""Measure and remove a worker's scratch folder, whatever has been put into it."""
+
+import contextlib
+import os
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Quota:
+    megabytes: int
+    entries: int
+
+    def excess(self, folder: Path, pid: int) -> str | None:
+        """How the process has passed it, if it has."""
+        size, entries, pending = _size_of_removed_files(pid), 0, [str(folder)]
+        while pending:
+            try:
+                for entry in os.scandir(pending.pop()):
+                    entries += 1
+                    if entries > self.entries:
+                        return f"it made more than {self.entries:,} files and folders"
+                    with contextlib.suppress(FileNotFoundError):
+                        size += entry.stat(follow_symlinks=False).st_size
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                return "it made a folder that is too deep to measure, or closed to reading"
+        return f"it wrote more than {self.megabytes} MB" if size > self.megabytes * 10**6 else None
+
+
+def _size_of_removed_files(pid: int) -> int:
+    """A file that is removed keeps its room for as long as it is open. Only Linux shows them."""
+    size = 0
+    with contextlib.suppress(OSError):
+        for entry in os.scandir(f"/proc/{pid}/fd"):
+            with contextlib.suppress(OSError):
+                status = entry.stat()
+                size += 0 if status.st_nlink else status.st_size
+    return size
+
+
+def remove_folder(folder: Path) -> None:
+    """`shutil.rmtree` recurses, and so fails on deep nesting. This lifts each folder to the top."""
+    pending = [folder]
+    while pending:
+        current = pending.pop()
+        with contextlib.suppress(OSError):
+            for entry in list(os.scandir(current)):
+                if entry.is_dir(follow_symlinks=False):
+                    os.chmod(entry.path, 0o700)
+                    pending.append(folder / uuid.uuid4().hex)
+                    os.rename(entry.path, pending[-1])
+                else:
+                    os.unlink(entry.path)
+            if current != folder:
+                current.rmdir()
+    with contextlib.suppress(OSError):
+        folder.rmdir()
