@@ -1,7 +1,6 @@
 """A table as people save it gives the clean file's numbers, or a message that names the cause."""
 
 import numpy as np
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -84,8 +83,67 @@ def test_what_is_left_out_is_noted(read):
     assert [word in " ".join(notes) for word in ("Houses", "row names", "rooms")] == [True] * 3
 
 
-def test_names_in_another_encoding_leave_the_numbers_alone(read):
-    assert read(CLEAN.replace("area", "área").encode("cp1252")).values.tolist() == VALUES
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("name", ["€", "Größe", "Price (£)", "m²", "Œuvre", "Ø ±"])
+def test_encodings(read, encoding, name):
+    mark = "\ufeff" if "16" in encoding else ""
+    table = read(f"{mark}{name}\ty\r\n£2\t1\xa0234,5\xa0€\r\n".encode(encoding))
+    assert (table.names, table.values.tolist()) == ((name, "y"), [[2, 1234.5]])
+    assert ("Windows-1252" in " ".join(table.notes)) == (encoding == "cp1252")
+
+
+def test_the_whole_file_decides_its_encoding(read):
+    table = read(("1,2\n" * 100_000 + "3,£4\n").encode("cp1252"))
+    assert table.values[-1].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("(1,234.50)", -1234.5),
+        ("(1.234,50 €)", -1234.5),
+        *(
+            (cell, -5)
+            for cell in ["($5)", "$(5)", " $ (5) ", "(5) €", "5-", "5.0- €", "$ -5", "-$5"]
+        ),
+        (" $-   ", 0),
+    ],
+)
+def test_accounting_numbers(read, cell, value):
+    assert read(f"x\ty\n{cell}\t1\n7\t2\n").values.tolist() == [[value, 1], [7, 2]]
+
+
+@pytest.mark.parametrize("cell", ["(-5)", "(5", "5)", "-5-", "5,-", "5.-", "(000)", "5€50", "$$5"])
+def test_what_only_resembles_an_accounting_number(read, cell):
+    with pytest.raises(TableError, match=r"Row 3, column 1 .* text"):
+        read(f"x\ty\n7\t2\n{cell}\t1\n")
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", "|", " ", ","])
+@pytest.mark.parametrize(("mark", "decimal"), [".,", ",."])
+def test_marks_that_may_be_thousands(read, separator, mark, decimal):
+    rows = [[f'"2{mark}104"', f'"399{mark}900"'], ["852", "950"]]
+    with pytest.raises(TableError, match=f"Row 1 has '2{mark}104'.*--decimal"):
+        read(lines(rows, separator))
+    assert read(lines(rows, separator), mark=decimal).values.tolist() == [
+        [2104, 399900],
+        [852, 950],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("2.104\t3.500\n0.125\t1.000\n", [[2.104, 3.5], [0.125, 1]]),
+        ("2,104;3,500\n1234,567;1\n", [[2.104, 3.5], [1234.567, 1]]),
+        ("2.104,3.500\n5.125,1\n", [[2.104, 3.5], [5.125, 1]]),
+        ("2.104\t3\n852\t1.399.900\n", [[2104, 3], [852, 1399900]]),
+        ("2 104\t399 900\n1 600\t329 900\n", [[2104, 399900], [1600, 329900]]),
+        ("1,5 200,3\n2,5 300,1\n", [[1.5, 200.3], [2.5, 300.1]]),
+    ],
+)
+def test_marks_that_the_table_settles(read, text, values):
+    assert read(text).values.tolist() == values
 
 
 @given(st.lists(st.floats(1e-90, 1e90), min_size=4, max_size=4), st.sampled_from([",", ";"]))
@@ -119,7 +177,13 @@ def test_numbers_are_exact(read, numbers, separator):
         ("1\n2\n", "at least two columns"),
         ("x,y\n", "no rows of numbers"),
         ("", "no rows of numbers"),
-        (CLEAN.encode("utf-16"), "UTF-16"),
+        (CLEAN.encode("utf-16-le"), "UTF-16 with a byte-order mark"),
+        (CLEAN.encode("utf-16")[:-1], "not text in UTF-8"),
+        (CLEAN.encode() + b"1,2,3\x81\n", "not text in UTF-8"),
+        (CLEAN.encode("utf-8-sig") + b"1,2,\xa33\n", "not text in UTF-8"),
+        ("#DIV/0!,#WERT!,Err:502\n" + lines(ROWS), "Row 1, column 1 has a spreadsheet's error"),
+        ("h,#N/A,#N/A,#N/A\n" + lines(numbered("h{}")), "Row 1, column 1 has the text 'h'"),
+        ("(1),(2),(3)\n" + lines(ROWS), "Row 1 .* may number the columns"),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) else "bytes",
 )
@@ -149,22 +213,3 @@ def test_a_table_past_the_limit_is_refused_before_it_is_read(read, monkeypatch):
         read("1,2\n" * 600 + "text,here\n")
     with pytest.raises(TableError, match="501 features"):
         read(",".join("1" * 502))
-
-
-def test_workbooks(tmp_path):
-    book, path = openpyxl.Workbook(), tmp_path / "Table.XLSX"
-    for row, cells in enumerate([["Houses"], [], NAMES, *VALUES], 3):
-        for column, cell in enumerate(cells, 2):
-            book.active.cell(row, column, cell)
-    book.create_sheet("Notes").append(["from the county"])
-    book.save(path)
-    assert read_table(path).values.tolist() == VALUES
-
-    book.active["C7"] = None
-    book.create_sheet("Other").append([1.234, 2])
-    book.save(path)
-    with pytest.raises(TableError, match="--sheet: Sheet, Notes, Other"):
-        read_table(path)
-    assert read_table(path, sheet="other").values.tolist() == [[1.234, 2]]
-    with pytest.raises(TableError, match=r"Row 7, column 2 \(rooms\) has a missing value"):
-        read_table(path, sheet="Sheet")

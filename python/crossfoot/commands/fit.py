@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--iterations", type=int, help="default: enough to converge, up to 1500")
     add("--decimal", choices=_MARKS, help="the decimal mark, where the table does not tell")
     add("--header", action="store_true", help="the first full row is names, though it has numbers")
+    add("--all-rows", action="store_true", help="fit rows that look like totals or means too")
     add("--sheet", help="the sheet of a workbook that has several")
     add("--json", action="store_true", help="print only JSON")
     add("--html", type=Path, metavar="FILE", help="also write a self-contained page")
@@ -49,6 +50,7 @@ def run(options: Namespace) -> bool:
             mark=_MARKS.get(options.decimal),
             sheet=options.sheet,
             numeric_header=options.header,
+            all_rows=options.all_rows,
             progress=lambda done: show("reading", done),
         )
     # Outside the bars, since a first use draws its own.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crossfoot.core.errors import TableError
-from crossfoot.fitting.reading.numbers import is_infinite, is_missing, is_number
+from crossfoot.fitting.reading.numbers import is_error, is_infinite, is_missing, is_number
 from crossfoot.fitting.reading.sources import Row, Source, filled
 
 
@@ -36,6 +36,11 @@ def find_layout(source: Source, sample: Sequence[Row], numeric_header: bool) -> 
     data = [cells for _, cells in sample[start:]]
     if not data:
         raise TableError("The table has no rows of numbers.")
+    if [cell.strip() for cell in data[0] if is_number(cell)][:2] == ["(1)", "(2)"]:
+        raise TableError(
+            f"Row {sample[start][0]} has (1) and (2), which may number the columns or be negative "
+            "numbers. Remove the row, or write them with a minus sign."
+        )
     if header is None and start:
         header = _short_header(source, sample[start - 1], data, width)
     titles = [row for row in sample[:start] if row is not header]
@@ -68,14 +73,17 @@ def _find_start(
     def numbers(cells: list[str]) -> int:
         return sum(is_number(_cell(cells, i)) for i in numeric)
 
+    def has_values(cells: list[str]) -> bool:
+        return any(is_number(_cell(cells, i)) or is_error(_cell(cells, i)) for i in numeric)
+
     def is_header(cells: list[str]) -> bool:
         names = sum(_is_word(cell) for cell in cells)
         wide_enough = len(cells) >= width >= filled(cells) and 2 * names > len(numeric)
-        return wide_enough and not numbers(cells) and names >= min(2, len(numeric))
+        return wide_enough and not has_values(cells) and names >= min(2, len(numeric))
 
     def is_data(cells: list[str]) -> bool:
         words = any(map(_is_word, cells))
-        return not words or (len(cells) >= width >= filled(cells) and numbers(cells) > 0)
+        return not words or (len(cells) >= width >= filled(cells) and has_values(cells))
 
     clean = (i for i, (_, cells) in enumerate(sample) if numbers(cells) == len(numeric))
     above = sample[: next(clean, len(sample))]

@@ -11,8 +11,12 @@ from crossfoot.core.values import Floats
 from crossfoot.fitting.dataset import Column, Dataset, check_size, choose_columns
 from crossfoot.fitting.reading.layout import Layout, find_layout
 from crossfoot.fitting.reading.numbers import complaint, decimal_mark, is_number, parse_column
-from crossfoot.fitting.reading.sources import Row, Source, first_rows, open_source
+from crossfoot.fitting.reading.sources import Row, Source, first_rows
+from crossfoot.fitting.reading.summaries import SummaryFinder
+from crossfoot.fitting.reading.text_files import open_text
+from crossfoot.fitting.reading.workbooks import WORKBOOK_SUFFIXES, open_workbook
 
+_MOST_BYTES = 2_000_000_000
 _CHUNK_CELLS = 20_000
 
 
@@ -24,19 +28,32 @@ def read_table(
     mark: str | None = None,
     sheet: str | None = None,
     numeric_header: bool = False,
+    all_rows: bool = False,
     progress: Callable[[float], None] = lambda done: None,
 ) -> Dataset:
     try:
-        source = open_source(path, sheet)
+        source = _open(path, sheet)
         layout = find_layout(source, first_rows(_content(source, [])), numeric_header)
         chosen, unused = choose_columns(layout.names, target, features)
         check_size(source.most_rows - layout.first_row, len(chosen))
         reader = _Reader(source, layout, chosen, mark)
         values = reader.read(progress)
+        if not all_rows:
+            reader.refuse_summaries(values)
         names = tuple(layout.names[index] for index in chosen)
-        return Dataset(values, names, (*layout.notes, *reader.notes(), *unused))
+        return Dataset(values, names, (*source.notes, *layout.notes, *reader.notes(), *unused))
     except TableError as error:
         raise TableError(f"{path}: {error}") from None
+
+
+def _open(path: Path, sheet: str | None) -> Source:
+    if not path.is_file():
+        raise TableError("It is not a file." if path.exists() else "There is no such file.")
+    if path.stat().st_size > _MOST_BYTES:
+        raise TableError(f"It is larger than the limit of {_MOST_BYTES // 10**9} GB.")
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return open_workbook(path, sheet)
+    return open_text(path)
 
 
 def _content(source: Source, skipped: list[int]) -> Iterator[Row]:
@@ -65,13 +82,18 @@ class _Reader:
         self._positions = [layout.positions[index] for index in chosen]
         self._width = layout.positions[-1] + 1
         self._gaps = sorted(set(range(self._width)) - {*layout.positions, layout.row_names})
+        self._unfitted = sorted(set(range(self._width)) - {*self._positions, *self._gaps})
+        self._summaries = SummaryFinder()
         self._comments: list[int] = []
-        wanted = ((number, [cells[i] for i in self._positions]) for number, cells in self._rows())
-        self._mark = mark or decimal_mark(wanted, source.usual_mark)
+        self._mark = mark or decimal_mark(self._fitted_cells, source.comma_separated)
 
     def notes(self) -> list[str]:
-        rows = ", ".join(map(str, self._comments[:10])) + ", ..." * (len(self._comments) > 10)
-        return [f"Comments were skipped in row {rows}."] * bool(self._comments)
+        if not self._comments:
+            return []
+        rows = ", ".join(map(str, self._comments[:10]))
+        if len(self._comments) > 10:
+            rows += ", ..."
+        return [f"Comments were skipped in row {rows}."]
 
     def read(self, progress: Callable[[float], None]) -> Floats:
         # By columns, which is R's order and the referee's.
@@ -85,9 +107,24 @@ class _Reader:
             if not np.isfinite(block).all():
                 row, column = np.argwhere(~np.isfinite(block.T))[0]
                 raise self._bad_cell(chunk[row], column, columns[self._positions[column]])
+            for position in self._unfitted:
+                self._summaries.add_labels(count, columns[position])
             count += len(chunk)
             progress(count / self._source.most_rows)
         return np.ascontiguousarray(values[:, :count]).T
+
+    def refuse_summaries(self, values: Floats) -> None:
+        summary = self._summaries.find(values)
+        if summary is None:
+            return
+        number, cells = next(islice(self._rows(), summary.index, None))
+        texts = [cells[i].strip() for i in self._unfitted if not is_number(cells[i])]
+        label = " ".join(filter(None, texts))[:40]
+        place = f"Row {number} ({label!r})" if label else f"Row {number}"
+        raise TableError(
+            f"{place} looks like a summary: the {summary.statistic} of other rows. Remove the rows "
+            "of totals and other summaries, or say that every row is data with --all-rows."
+        )
 
     def _rows(self) -> Iterator[Row]:
         """The rows of data, none of them short."""
@@ -106,10 +143,15 @@ class _Reader:
                         )
             yield number, cells
 
+    def _fitted_cells(self) -> Iterator[Row]:
+        return ((number, [cells[i] for i in self._positions]) for number, cells in self._rows())
+
     def _bad_cell(self, row: Row, column: int, neighbours: Sequence[str]) -> TableError:
         (number, cells), layout = row, self._layout
         index = self._chosen[column]
-        place = f"column {index + 1}" + f" ({layout.names[index]})" * layout.has_header
+        place = f"column {index + 1}"
+        if layout.has_header:
+            place += f" ({layout.names[index]})"
         problem = complaint(cells[self._positions[column]], self._mark)
         hint = ""
         if len(neighbours) > 1 and not any(map(is_number, neighbours)):
