@@ -92,9 +92,11 @@ def test_encodings(read, encoding, name):
     assert ("Windows-1252" in " ".join(table.notes)) == (encoding == "cp1252")
 
 
-def test_the_whole_file_decides_its_encoding(read):
-    table = read(("1,2\n" * 100_000 + "3,£4\n").encode("cp1252"))
-    assert table.values[-1].tolist() == [3, 4]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_sign_far_into_a_file(read, encoding):
+    # In UTF-8, its bytes lie on both sides of a multiple of 64 KiB.
+    table = read(("1,2\n" * 32_767 + "3,4€\n").encode(encoding))
+    assert (len(table.values), table.values[-1].tolist()) == (32_768, [3, 4])
 
 
 @pytest.mark.parametrize(

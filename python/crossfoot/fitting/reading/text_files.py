@@ -17,6 +17,12 @@ from crossfoot.fitting.reading.sources import SAMPLE_ROWS, Row, Source, filled, 
 
 # The encodings that Excel writes, and the codec that reads each without its byte-order mark.
 _CODECS = {"utf-8": "utf-8-sig", "utf-16le": "utf-16", "utf-16be": "utf-16", "cp1252": "cp1252"}
+_NOT_TEXT = (
+    "It is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. It may be in another "
+    "encoding, damaged, compressed, or a workbook under another name. "
+    "Save it as CSV in UTF-8, or as .xlsx."
+)
+_BLOCK = 1 << 16
 _SPACES = " "
 _WRAPPED = re.compile(r'"(?:[^"]|"")*"\s*$')
 _SPACED = re.compile(r"\d \d")
@@ -29,7 +35,8 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def open_text(path: Path) -> Source:
-    codec, lines = _codec_and_lines(path)
+    codec = _codec(path)
+    lines = _count_lines(path, codec)
     separator, wrapped = max(
         ((separator, wrapped) for wrapped in (False, True) for separator in _SEPARATORS),
         key=lambda form: _plausibility(_text_rows(path, codec, *form), form[0]),
@@ -41,21 +48,31 @@ def open_text(path: Path) -> Source:
     return Source(rows, lines, notes, separator == ",", separator == _SPACES, labelled)
 
 
-def _codec_and_lines(path: Path) -> tuple[str, int]:
-    """The text itself is not kept, so that it is out of memory before the numbers are in."""
+def _codec(path: Path) -> str:
+    with path.open("rb") as file:
+        # Blocks of plain ASCII say nothing of the encoding, and would only fill the memory.
+        blocks = iter(partial(file.read, _BLOCK), b"")
+        telling = b"".join(block for block in blocks if not block.isascii())
     # It goes by the byte-order mark, then by this order. Statistical detectors garble short files.
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
-    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
-    against_mark = decoded.detector.sniffed_encoding not in (None, encoding)
-    # The library reports replacements for an empty file too.
-    replaced = bool(text) and decoded.contains_replacement_characters
-    if encoding not in _CODECS or against_mark or replaced or "\0" in text:
-        raise TableError(
-            "It is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. It may be in "
-            "another encoding, damaged, compressed, or a workbook under another name. "
-            "Save it as CSV in UTF-8, or as .xlsx."
-        )
-    return _CODECS[encoding], text.count("\n") + text.count("\r") - text.count("\r\n") + 1
+    decoded = UnicodeDammit(telling, user_encodings=["utf-8", "cp1252"])
+    encoding = decoded.detector.sniffed_encoding or decoded.original_encoding
+    if encoding not in _CODECS:
+        raise TableError(_NOT_TEXT)
+    return _CODECS[encoding]
+
+
+def _count_lines(path: Path, codec: str) -> int:
+    """Also refuses a file with any byte that does not decode, so that none is replaced."""
+    lines = 1
+    try:
+        with path.open(encoding=codec) as file:
+            while block := file.read(_BLOCK):
+                if "\0" in block:
+                    raise TableError(_NOT_TEXT)
+                lines += block.count("\n")
+    except UnicodeError:
+        raise TableError(_NOT_TEXT) from None
+    return lines
 
 
 def _text_rows(path: Path, codec: str, separator: str, wrapped: bool) -> Iterator[Row]:
