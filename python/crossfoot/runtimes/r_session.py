@@ -15,8 +15,9 @@ from crossfoot.core.outcome import Outcome, Status
 from crossfoot.runtimes import host
 from crossfoot.runtimes.file_access import FileAccess, Snapshot
 from crossfoot.runtimes.from_r import decode
+from crossfoot.runtimes.package_advice import missing_package
 from crossfoot.runtimes.r_launcher import r_launcher
-from crossfoot.runtimes.settings import SYSTEM, Settings, load_settings
+from crossfoot.runtimes.settings import Settings, load_settings
 from crossfoot.runtimes.to_r import Node, r_list
 from crossfoot.runtimes.worker.wire import Message
 from crossfoot.runtimes.workers import Worker, WorkerLost
@@ -210,17 +211,8 @@ class RSession:
             self._end_worker()
             reply = {"status": "crash"} | reply | {"error": f"{reply['error']} {_STATE_LOST}"}
         if reply.get("missing_packages"):
-            raise SetupError(self._missing_package(reply["missing_packages"][0]))
+            raise SetupError(missing_package(reply["missing_packages"][0], self.settings))
         return reply
-
-    def _missing_package(self, name: str) -> str:
-        setting = f'packages = ["{name}"] under [tool.crossfoot] in pyproject.toml'
-        if self.settings.r == SYSTEM:
-            return (
-                f'The R package {name} is not in your own R. Run install.packages("{name}") there, '
-                f"or use the private R with {setting}."
-            )
-        return f"The R package {name} is not installed. To install it, put {setting}."
 
 
 def _renew_locks() -> None:
