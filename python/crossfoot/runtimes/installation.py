@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+import platformdirs
+
 from crossfoot.core.errors import SetupError
 from crossfoot.runtimes import host
 from crossfoot.runtimes.settings import SYSTEM, Settings
@@ -86,18 +88,21 @@ def _system_r() -> Installation:
 
 
 def _private_r(settings: Settings) -> Installation:
-    packages = sorted({name.lower() for name in settings.packages} - _PART_OF_R - {"mass"})
-    folder = settings.cache / f"r-{settings.r}"
+    spellings = {name.lower(): name for name in settings.packages}
+    packages = sorted(spellings.keys() - _PART_OF_R - {"mass"})
+    name = f"r-{settings.r}"
     if packages:
-        folder = folder.with_name(f"{folder.name}-{_digest(' '.join(packages))}")
+        name += f"-{_digest(' '.join(packages))}"
+    folder, original = _place(settings.cache, name)
     prefix = _plain_path(folder)
     if not is_installed(folder, prefix):
-        settings.cache.mkdir(parents=True, exist_ok=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
         # A process of its own holds the lock for exactly as long as anything can write.
         installer = [sys.executable, "-P", "-m", "crossfoot.runtimes.installer"]
+        places = [str(path or "") for path in (settings.cache, folder, prefix, original)]
         with host.visible_output():
             finished = subprocess.run(
-                [*installer, folder, prefix, settings.r, *packages],
+                [*installer, *places, settings.r, *(spellings[name] for name in packages)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 text=True,
@@ -107,23 +112,53 @@ def _private_r(settings: Settings) -> Installation:
     return Installation(prefix / "bin" / "python", prefix / "lib" / "R", private=True)
 
 
+def _place(cache: Path, name: str) -> tuple[Path, Path | None]:
+    """The folder for this R and, if the cache has moved, an R in it to rebuild from.
+
+    R's path is built into its files. One that was built for another path is never replaced: it
+    may be the only copy, or be running where the cache has another name.
+    """
+    usual = cache / name
+    complete = [f for f in (usual, *sorted(cache.glob(f"{name}-at-*"))) if (f / MARKER).is_file()]
+    for folder in complete:
+        if is_installed(folder, _plain_path(folder)):
+            return folder, None
+    if not complete:
+        return usual, None
+    homes = (cache, platformdirs.user_cache_path("crossfoot").resolve())
+    home = next(filter(_can_write, homes), None) or _private_temporary_folder()
+    return home / f"{name}-at-{_digest(str(_plain_path(usual)))}", complete[0]
+
+
+def _can_write(cache: Path) -> bool:
+    with contextlib.suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    needed = [cache, *filter(os.path.exists, [cache / "downloads" / "packages"])]
+    # Root may write anywhere, but rattler goes by the mode.
+    return all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in needed)
+
+
 def _plain_path(folder: Path) -> Path:
     """The folder, or a link to it: R's shell scripts break on a path with a space and the like."""
     if re.fullmatch(r"[A-Za-z0-9_./+-]{1,150}", str(folder)):
         return folder
-    # Not TMPDIR, which can have a space too and changes between runs.
-    links = Path(f"/tmp/crossfoot-{os.getuid()}")
-    links.mkdir(mode=0o700, exist_ok=True)
-    status = links.lstat()
-    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o022:
-        raise SetupError(
-            f"{links} is not private to you, so it cannot hold the link to R. "
-            "Set CROSSFOOT_CACHE to a path without spaces or accents."
-        )
-    link = links / _digest(str(folder))
+    link = _private_temporary_folder() / _digest(str(folder))
     with contextlib.suppress(FileExistsError):
         link.symlink_to(folder)
     return link
+
+
+def _private_temporary_folder() -> Path:
+    # Not TMPDIR, which can have a space too and changes between runs.
+    folder = Path(f"/tmp/crossfoot-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o022:
+        raise SetupError(
+            f"{folder} is not private to you, so R cannot run from there. "
+            "Set CROSSFOOT_CACHE to a path that you can write to, without spaces or accents."
+        )
+    return folder
 
 
 def _digest(text: str) -> str:

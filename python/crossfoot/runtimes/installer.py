@@ -5,15 +5,19 @@ import os
 import shutil
 import signal
 import sys
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
 import rattler
 from filelock import FileLock, Timeout
-from rattler.exceptions import SolverError
+from rattler.exceptions import IoError, SolverError
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
+from crossfoot.core.errors import SetupError
+from crossfoot.runtimes.conda_config import Mirror, find_mirrors, without_secrets
+from crossfoot.runtimes.conda_forge import PUBLIC_URL, CondaForge
 from crossfoot.runtimes.installation import MARKER, is_installed
 
 # r-base depends on compilers, which are two thirds of its size and only build source packages.
@@ -31,6 +35,18 @@ _COMPILERS = (
 _console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 
 
+@dataclass(frozen=True)
+class _Job:
+    cache: Path
+    folder: Path
+    # The path that R will run from.
+    prefix: Path
+    # The same R in the cache, built for another path.
+    original: Path | None
+    version: str
+    packages: list[str]
+
+
 class _Reporter:
     """A bar on a terminal, and a line for each quarter in a log."""
 
@@ -45,71 +61,135 @@ class _Reporter:
             _console.print(f"  {self._done} of {self._total} packages")
 
 
-async def _install(folder: Path, prefix: Path, version: str, packages: list[str]) -> None:
-    downloads = folder.parent / "downloads"
-    specs = [f"r-base={version}", "r-mass", "rpy2>=3.5.11", "python=3.12"]
-    solved = await rattler.solve(
-        ["conda-forge"],
-        specs + [f"r-{name}" for name in packages],
-        gateway=rattler.Gateway(cache_dir=downloads / "index"),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    records = [
-        record
-        for record in solved
-        if not any(fnmatch(record.name.normalized, pattern) for pattern in _COMPILERS)
-    ]
-    megabytes = sum(record.size or 0 for record in records) / 1e6
-    _console.print(f"  {len(records)} packages, at most {megabytes:.0f} MB to download")
-    if folder.exists():
-        shutil.rmtree(folder)
+async def _install(job: _Job, mirror: Mirror | None) -> None:
+    channel = CondaForge(job.cache, mirror)
+    if records := await _reusable_records(job.original):
+        _console.print(f"  the cache has moved, so its {len(records)} packages are linked again")
+    else:
+        records = [
+            record
+            for record in await channel.choose(job.version, job.packages)
+            if not any(fnmatch(record.name.normalized, pattern) for pattern in _COMPILERS)
+        ]
+        megabytes = sum(record.size or 0 for record in records) / 1e6
+        _console.print(f"  {len(records)} packages, at most {megabytes:.0f} MB to download")
+    for record in records:
+        # An index, or a record from another machine, can point past the user's mirror.
+        record.url = f"{channel.url}{record.subdir}/{record.file_name}"
+    if job.folder.exists():
+        shutil.rmtree(job.folder)
     columns = BarColumn(), MofNCompleteColumn()
     with Progress(*columns, console=_console, disable=not _console.is_terminal) as progress:
         await rattler.install(
             records,
-            target_prefix=folder,
-            alternative_target_prefix=prefix,
-            cache_dir=downloads / "packages",
+            target_prefix=job.folder,
+            alternative_target_prefix=job.prefix,
+            package_cache=_package_cache(job),
+            client=channel.client,
             execute_link_scripts=False,
             show_progress=False,
             reporter=_Reporter(progress, len(records)),  # type: ignore[arg-type]
         )
-    (folder / MARKER).write_bytes(os.fsencode(prefix))
+    (job.folder / MARKER).write_bytes(os.fsencode(job.prefix))
 
 
-def _install_once(folder: Path, prefix: Path, version: str, packages: list[str]) -> None:
-    lock = FileLock(folder.parent / "install.lock")
+async def _reusable_records(original: Path | None) -> list[rattler.RepoDataRecord]:
+    """The packages of an installed R. Empty if they are unreadable or do not suit this machine."""
+    if original is None:
+        return []
+    try:
+        records: list[rattler.RepoDataRecord] = [
+            rattler.PrefixRecord.from_path(file) for file in original.glob("conda-meta/*.json")
+        ]
+    except IoError:
+        return []
+    if any(record.subdir not in ("noarch", str(rattler.Subdir.current())) for record in records):
+        return []
+    # Such as "__glibc >=2.28".
+    needs = {need for record in records for need in record.depends if need.startswith("__")}
+    try:
+        await rattler.solve([], list(needs), virtual_packages=rattler.VirtualPackage.detect())
+    except SolverError:
+        return []
+    return records
+
+
+def _package_cache(job: _Job) -> rattler.PackageCache:
+    packages = job.cache / "downloads" / "packages"
+    if job.folder.parent != job.cache:
+        # rattler writes to a package's lock file even to read it, so a read-only cache is lent.
+        lent = job.folder / "packages"
+        lent.mkdir(parents=True)
+        for entry in packages.glob("*"):
+            if entry.is_dir():
+                (lent / entry.name).symlink_to(entry)
+            else:
+                shutil.copyfile(entry, lent / entry.name)
+        packages = lent
+    # A copy can have lost files.
+    layer = rattler.PackageCacheLayer(packages).with_validation_mode(rattler.ValidationMode.fast())
+    return rattler.PackageCache.from_layers([layer])
+
+
+def _install_from_any_mirror(job: _Job) -> None:
+    failures = []
+    mirrors: list[Mirror | None] = [*find_mirrors(PUBLIC_URL)]
+    for mirror in mirrors or [None]:
+        if mirror:
+            _console.print(f"  conda-forge is at {mirror}")
+        try:
+            return asyncio.run(_install(job, mirror))
+        except SetupError as error:
+            failures.append(f"{error}\nThe mirror was {mirror}." if mirror else str(error))
+        except Exception as error:  # rattler's errors share no base class
+            failures.append(_failure(job, error, mirror))
+    raise SetupError("\n".join(failures))
+
+
+def _failure(job: _Job, error: Exception, mirror: Mirror | None = None) -> str:
+    reason = without_secrets(str(error))
+    source = f"the mirror {mirror}" if mirror else "conda-forge"
+    if job.original:
+        return (
+            f"{job.original} was built for another path and could not be rebuilt: {reason}\n"
+            "Copy the whole cache again from a machine like this one, with its downloads folder "
+            f"and its links, or connect to {source}, or set CROSSFOOT_R=system for your own R."
+        )
+    return (
+        f"R {job.version} is not in {job.cache} and could not be installed: {reason}\n"
+        f"The first use needs a network connection to {source} and 1 GB of disk. If you are "
+        "offline, set CROSSFOOT_CACHE to a cache that was filled for the same R and packages, "
+        "or CROSSFOOT_R=system for your own R."
+    )
+
+
+def _install_once(job: _Job) -> None:
+    lock = FileLock(job.folder.parent / "install.lock")
     try:
         lock.acquire(timeout=0)
     except Timeout:
         _console.print("crossfoot: waiting for another process that is installing R")
         lock.acquire()
-    if not is_installed(folder, prefix):
-        wanted = ", ".join(["MASS", *packages])
+    if not is_installed(job.folder, job.prefix):
+        wanted = ", ".join(["MASS", *job.packages])
         _console.print(
-            f"crossfoot: installing R {version} with {wanted} and rpy2 from conda-forge "
-            f"into {folder} (first use only)"
+            f"crossfoot: installing R {job.version} with {wanted} and rpy2 from conda-forge "
+            f"into {job.folder} (first use only)"
         )
-        asyncio.run(_install(folder, prefix, version, packages))
+        _install_from_any_mirror(job)
     lock.release()
 
 
-def main(folder: str, prefix: str, version: str, *packages: str) -> None:
+def main(cache: str, folder: str, prefix: str, original: str, version: str, *packages: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    moved = Path(original) if original else None
+    job = _Job(Path(cache), Path(folder), Path(prefix), moved, version, list(packages))
     try:
-        _install_once(Path(folder), Path(prefix), version, list(packages))
-    except SolverError as error:
-        print(
-            f"conda-forge has no R {version} with {', '.join(['MASS', *packages])} and rpy2 for "
-            "this system. Check CROSSFOOT_R, and r and packages under [tool.crossfoot] in "
-            f"pyproject.toml.\n{str(error).strip().splitlines()[0]}"
-        )
-    except Exception as error:  # rattler's errors share no base class
-        print(
-            f"R {version} is not in {Path(folder).parent} and could not be installed: {error}\n"
-            "The first use needs a network connection to conda-forge and 1 GB of disk. If you are "
-            "offline, set CROSSFOOT_CACHE to a filled cache, or CROSSFOOT_R=system for your own R."
-        )
+        _install_once(job)
+    except SetupError as error:
+        print(error)
+    except OSError as error:
+        print(_failure(job, error))
 
 
 if __name__ == "__main__":
