@@ -14,9 +14,9 @@ from measure import (
 )
 
 from crossfoot import Pair
-from crossfoot.ex1.regression import cost
-from crossfoot.ex1.sides import R_REFERENCE
-from crossfoot.ex1.tables import profit
+from crossfoot.exercises.ex1.regression import cost
+from crossfoot.exercises.ex1.sides import R_REFERENCE
+from crossfoot.exercises.ex1.tables import profit
 from crossfoot.runtimes.bundled import FIXTURES
 
 pair = Pair(cost, f"{R_REFERENCE}::cost")

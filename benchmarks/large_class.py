@@ -16,8 +16,8 @@ from measure import (
     watched,
 )
 
-from crossfoot.ex1 import regression
-from crossfoot.ex1.sides import R_REFERENCE
+from crossfoot.exercises.ex1 import regression
+from crossfoot.exercises.ex1.sides import R_REFERENCE
 from crossfoot.runtimes.bundled import FIXTURES
 
 # Right, wrong and unfinished, in both languages.

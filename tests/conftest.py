@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from crossfoot.runtimes.r_session import RFunction, RSession
+from crossfoot.runtimes.r_session import RDefinition, RSession
 
 settings.register_profile(
     "seeded",
@@ -34,7 +34,7 @@ def session():
 @pytest.fixture(scope="session")
 def r(session):
     """Call R source with Python arguments."""
-    return lambda code, *args: session.value(RFunction(code), *args)
+    return lambda code, *args: session.value(RDefinition(code), *args)
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from importlib.metadata import version
 import pytest
 
 from crossfoot import cli
-from crossfoot.ex1 import regression
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1 import regression
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
 
 
 def test_ex1_prints_the_steps_then_the_pitfalls_and_the_versions(crossfoot):

@@ -5,13 +5,13 @@ import types
 
 import pytest
 
-from crossfoot.ex1 import regression
-from crossfoot.ex1.pitfalls import wrong
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.ex1.pitfalls.diagnosis import diagnose
-from crossfoot.ex1.pitfalls.probes import FUNCTIONS
-from crossfoot.ex1.run import run_exercise
-from crossfoot.ex1.sides import R_REFERENCE, python_side, r_side
+from crossfoot.exercises.ex1 import regression
+from crossfoot.exercises.ex1.pitfalls import wrong
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.pitfalls.diagnosis import diagnose
+from crossfoot.exercises.ex1.pitfalls.probes import FUNCTIONS
+from crossfoot.exercises.ex1.run import run_exercise
+from crossfoot.exercises.ex1.sides import R_REFERENCE, python_side, r_side
 from crossfoot.report.exercise import print_exercise
 from crossfoot.report.pitfalls import catalogue_markdown
 from crossfoot.runtimes.bundled import R_SOURCES

@@ -7,10 +7,10 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from crossfoot.ex1.exercise import run_steps, tasks
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.ex1.pitfalls.demonstration import demonstrate
-from crossfoot.ex1.sides import python_side, r_side
+from crossfoot.exercises.ex1.exercise import run_steps, tasks
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.pitfalls.demonstration import demonstrate
+from crossfoot.exercises.ex1.sides import python_side, r_side
 from crossfoot.runtimes.bundled import FIXTURES
 
 FIGURES = json.loads((FIXTURES / "figures.json").read_text())

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from crossfoot.ex1 import regression
-from crossfoot.ex1.pitfalls.probes import FUNCTIONS, Probe
-from crossfoot.ex1.referee.problem import Problem
-from crossfoot.ex1.referee.products import cross_products
-from crossfoot.ex1.sides import python_side, r_side
+from crossfoot.exercises.ex1 import regression
+from crossfoot.exercises.ex1.pitfalls.probes import FUNCTIONS, Probe
+from crossfoot.exercises.ex1.referee.problem import Problem
+from crossfoot.exercises.ex1.referee.products import cross_products
+from crossfoot.exercises.ex1.sides import python_side, r_side
 
 
 @st.composite

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crossfoot import TableError, cli, fit
-from crossfoot.ex1 import regression
-from crossfoot.ex1.tables import housing
+from crossfoot.exercises.ex1 import regression
+from crossfoot.exercises.ex1.tables import housing
 from crossfoot.runtimes.bundled import FIXTURES
 
 HOUSES = pd.DataFrame(housing().features, columns=["area", "rooms"]).assign(price=housing().y)

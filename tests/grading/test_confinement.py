@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 from crossfoot import CrossfootError, cli
-from crossfoot.ex1 import regression
+from crossfoot.exercises.ex1 import regression
 from crossfoot.grading import classroom, collecting
 from crossfoot.grading.classroom import check_class
 from crossfoot.grading.solution import Terms, check_solution
@@ -86,7 +86,7 @@ def test_misbehaviour_costs_one_verdict(check, file, action, told):
         ("ex1_py", "os.environ['CROSSFOOT_TEST_MARK']"),
         ("ex1_py", f"pathlib.Path('{FIXTURES}/figures.json').read_text()"),
         ("ex1_py", f"pathlib.Path('{regression.__file__}').read_text()"),
-        ("ex1_py", "sys.modules['crossfoot.ex1']"),
+        ("ex1_py", "sys.modules['crossfoot.exercises.ex1']"),
         ("ex1_R", "readLines('{private}')"),
         ("ex1_R", "writeLines('changed', '{private}')"),
     ],

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from crossfoot.ex1 import regression
-from crossfoot.ex1.sides import R_REFERENCE
+from crossfoot.exercises.ex1 import regression
+from crossfoot.exercises.ex1.sides import R_REFERENCE
 from crossfoot.grading.solution import Terms, check_solution
 from crossfoot.runtimes.bundled import FIXTURES
 

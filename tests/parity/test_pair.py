@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from crossfoot import Pair
-from crossfoot.ex1.regression import cost
-from crossfoot.ex1.tables import profit
+from crossfoot.exercises.ex1.regression import cost
+from crossfoot.exercises.ex1.tables import profit
 from crossfoot.runtimes.bundled import R_SOURCES
 
 X, Y, THETA = profit().X, profit().y, np.array([-1, 2])

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from crossfoot import cli
-from crossfoot.ex1 import regression
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1 import regression
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
 
 
 def test_the_exercise_page(tmp_path, read_page):

@@ -10,7 +10,7 @@ from crossfoot.commands.outputs import PAGE, RESULTS, TABLE, check_outputs, writ
 from crossfoot.core.errors import CrossfootError
 
 if TYPE_CHECKING:
-    from crossfoot.ex1.pitfalls.probes import Role
+    from crossfoot.exercises.ex1.pitfalls.probes import Role
 
 
 def configure(parser: ArgumentParser) -> None:

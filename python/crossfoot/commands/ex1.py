@@ -17,7 +17,7 @@ def run(options: Namespace) -> bool:
     check_outputs([(options.html, PAGE)])
     # R starts up while numpy loads.
     r_launcher(load_settings())
-    from crossfoot.ex1.run import run_exercise
+    from crossfoot.exercises.ex1.run import run_exercise
     from crossfoot.report.exercise import exercise_data, print_exercise
     from crossfoot.report.json_output import dumps
     from crossfoot.runtimes.r_session import RSession

@@ -13,8 +13,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> bool:
-    from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-    from crossfoot.ex1.pitfalls.demonstration import demonstrate
+    from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+    from crossfoot.exercises.ex1.pitfalls.demonstration import demonstrate
     from crossfoot.report import pitfalls as report
     from crossfoot.runtimes.r_session import RSession
     from crossfoot.runtimes.versions import versions

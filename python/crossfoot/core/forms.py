@@ -93,6 +93,8 @@ def as_form(value: Any) -> Form:
         return _array(np.where(np.ma.getmaskarray(value), np.array(None), value.data))
     if isinstance(value, np.ndarray):
         return _array(np.asarray(value))
+    if type(value).__module__.startswith("mpmath") and hasattr(value, "tolist"):
+        return _array(np.array(value.tolist(), dtype=object))
     if isinstance(value, bytes):
         return _array(np.frombuffer(value, np.uint8))
     if isinstance(value, int | Fraction) and not -_LARGEST <= value <= _LARGEST:

@@ -9,3 +9,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u20
 def printable(text: str) -> str:
     """Without the characters that would drive a terminal."""
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]

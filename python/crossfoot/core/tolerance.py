@@ -51,7 +51,7 @@ def correct_digits(value: ArrayLike, exact: ArrayLike, floor: ArrayLike = 0.0) -
 
     Exact elements smaller than `floor` are measured against it, since zero has no digits.
     """
-    values, exacts = np.ravel(np.asarray(value, float)), np.ravel(np.asarray(exact, float))
+    values, exacts = np.ravel(value), np.ravel(exact)
     if values.size != exacts.size or not values.size or not np.isfinite(values).all():
         return 0.0
     with np.errstate(all="ignore"):

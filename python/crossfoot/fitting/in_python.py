@@ -5,22 +5,13 @@ from typing import Any
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1 import regression
-from crossfoot.ex1.sides import SideFailed
-from crossfoot.runtimes.quiet import warnings_ignored
+from crossfoot.exercises.ex1 import regression
 
 
 class InPython:
     """A side that holds the table between calls, as R does."""
 
     _X: Floats
-
-    def __call__(self, name: str, *args: Any) -> Any:
-        try:
-            with np.errstate(all="ignore"), warnings_ignored():
-                return getattr(self, name)(*args)
-        except np.linalg.LinAlgError as error:
-            raise SideFailed(f"LinAlgError: {error}") from None
 
     def load_table(self, features: Floats, y: Floats, intercept: bool) -> None:
         self._features, self._y, self._intercept = features, y, intercept

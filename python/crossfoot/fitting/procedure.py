@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from crossfoot.ex1.referee.exact import predict_linear
-from crossfoot.ex1.referee.precision import doubles
-from crossfoot.ex1.sides import Side, SideFailed
+from crossfoot.core.function import CallFailed, Implementation
+from crossfoot.exercises.ex1.referee.exact import predict_linear
+from crossfoot.exercises.ex1.referee.precision import doubles
 from crossfoot.fitting.plan import Plan
 
-# By the name of each quantity. One that a side failed to give is the SideFailed.
+# By the name of each quantity. One that a side failed to give is the CallFailed.
 Quantities = dict[str, Any]
 
 METHODS = {"normal equation": "normal_equation", "least squares": "least_squares"}
@@ -19,9 +19,13 @@ _LEG = 100_000_000
 
 
 def run_side(
-    side: Side, plan: Plan, alpha: float, iterations: int, progress: Callable[[float], None]
+    side: Implementation,
+    plan: Plan,
+    alpha: float,
+    iterations: int,
+    progress: Callable[[float], None],
 ) -> Quantities:
-    """Raises SideFailed unless it is a solver that failed, which a hard table can cause."""
+    """Raises CallFailed unless it is a solver that failed, which a hard table can cause."""
     dataset, found = plan.dataset, {}
     side("load_table", dataset.features, dataset.y, plan.intercept)
     if plan.intercept:
@@ -46,7 +50,7 @@ def run_side(
         try:
             solved = side("solve_by", method, _rows_to_predict(plan))
             found |= _by_method(plan, label, solved["theta"], solved["predictions"])
-        except SideFailed as failure:
+        except CallFailed as failure:
             found |= dict.fromkeys((label, f"{label} predictions", f"{label} fitted"), failure)
     progress(1)
     return found

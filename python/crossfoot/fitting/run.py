@@ -9,8 +9,8 @@ import numpy as np
 
 from crossfoot.core.errors import TableError
 from crossfoot.core.values import Floats
-from crossfoot.ex1.referee.precision import doubles
-from crossfoot.ex1.sides import r_side
+from crossfoot.exercises.ex1.referee.precision import doubles
+from crossfoot.exercises.ex1.sides import python_side, r_side
 from crossfoot.fitting import findings
 from crossfoot.fitting.dataset import Dataset
 from crossfoot.fitting.in_python import InPython
@@ -54,7 +54,7 @@ def run_fit(
     with ThreadPoolExecutor(1) as pool, RSession() as session:
         in_r = r_side(session, R_SOURCES / "fit.R", _R_SECONDS)
         pending = pool.submit(run_side, in_r, plan, alpha, iterations, partial(advance, 0))
-        python = run_side(InPython(), plan, alpha, iterations, partial(advance, 1))
+        python = run_side(python_side(InPython()), plan, alpha, iterations, partial(advance, 1))
         exact = run_referee(plan, alpha, iterations)
         r, ran_on = pending.result(), versions(session)
 

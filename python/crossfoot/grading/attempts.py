@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.pitfalls.diagnosis import RIGHT, matches
-from crossfoot.ex1.pitfalls.probes import Probe, Role, probes
-from crossfoot.ex1.pitfalls.recipe import Recipe
-from crossfoot.ex1.sides import referee
+from crossfoot.exercises.ex1.pitfalls.diagnosis import RIGHT, matches
+from crossfoot.exercises.ex1.pitfalls.probes import Probe, Role, probes
+from crossfoot.exercises.ex1.pitfalls.recipe import Recipe
+from crossfoot.exercises.ex1.sides import referee
 from crossfoot.grading.conventions import Convention
 from crossfoot.grading.outline import Definition, Outline, Reply
 from crossfoot.grading.readings import Reading, readings

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.pitfalls.probes import Probe
+from crossfoot.exercises.ex1.pitfalls.probes import Probe
 from crossfoot.grading.slots import Slot
 
 TABLES, LIKE_Y = ("X", "table"), ("y", "predictions", "residuals")

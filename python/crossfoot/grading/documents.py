@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from crossfoot.ex1.sides import Language
+from crossfoot.exercises.ex1.sides import Language
 
 CODE_SUFFIXES = (".py", ".ipynb", ".r", ".rmd", ".qmd")
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from crossfoot.ex1.sides import Language
+from crossfoot.exercises.ex1.sides import Language
 from crossfoot.runtimes.installation import locate
 from crossfoot.runtimes.processes import Launcher
 from crossfoot.runtimes.settings import load_settings

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.pitfalls.diagnosis import Explanation
-from crossfoot.ex1.pitfalls.entry import Pitfall
-from crossfoot.ex1.pitfalls.probes import Probe
+from crossfoot.exercises.ex1.pitfalls.diagnosis import Explanation
+from crossfoot.exercises.ex1.pitfalls.entry import Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import Probe
 from crossfoot.grading.attempts import Attempt, Subject
 from crossfoot.grading.outline import Definition, Reply
 from crossfoot.grading.side_results import Flaw

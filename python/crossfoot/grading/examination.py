@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.ex1.pitfalls.diagnosis import RIGHT, Explanation
-from crossfoot.ex1.pitfalls.probes import Probe, Role, profit_descent
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.pitfalls.diagnosis import RIGHT, Explanation
+from crossfoot.exercises.ex1.pitfalls.probes import Probe, Role, profit_descent
 from crossfoot.grading import evidence
 from crossfoot.grading.attempts import Attempt, GaveUp, Subject
 from crossfoot.grading.conventions import Convention

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.pitfalls.probes import Probe
+from crossfoot.exercises.ex1.pitfalls.probes import Probe
 from crossfoot.grading.conventions import Convention
 from crossfoot.grading.outline import Reply
 

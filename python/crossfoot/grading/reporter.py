@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.ex1.pitfalls.entry import Pitfall
-from crossfoot.ex1.pitfalls.probes import Probe
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.pitfalls.entry import Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import Probe
 from crossfoot.grading import evidence
 from crossfoot.grading.attempts import Attempt, Subject
 from crossfoot.grading.outline import Help

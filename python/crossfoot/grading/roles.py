@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from crossfoot.ex1.pitfalls.probes import Role
+from crossfoot.exercises.ex1.pitfalls.probes import Role
 from crossfoot.grading.outline import Definition, Outline
 
 ROLES: tuple[Role, ...] = ("cost", "descent", "normalize", "normal-equation")

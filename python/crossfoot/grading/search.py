@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from crossfoot.ex1.pitfalls.diagnosis import Explanation, explain
-from crossfoot.ex1.pitfalls.probes import Probe
-from crossfoot.ex1.pitfalls.recipe import Recipe
+from crossfoot.exercises.ex1.pitfalls.diagnosis import Explanation, explain
+from crossfoot.exercises.ex1.pitfalls.probes import Probe
+from crossfoot.exercises.ex1.pitfalls.recipe import Recipe
 from crossfoot.grading.attempts import Attempt, Subject, attempts
 from crossfoot.grading.conventions import Convention
 from crossfoot.grading.side_results import histories, records

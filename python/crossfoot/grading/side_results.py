@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.ex1.pitfalls.diagnosis import RIGHT, Explanation, explain, matches
-from crossfoot.ex1.pitfalls.probes import Probe
-from crossfoot.ex1.pitfalls.recipe import Recipe
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.pitfalls.diagnosis import RIGHT, Explanation, explain, matches
+from crossfoot.exercises.ex1.pitfalls.probes import Probe
+from crossfoot.exercises.ex1.pitfalls.recipe import Recipe
 from crossfoot.grading.attempts import Attempt, accepted_histories
 
 _CONVENTIONS = (

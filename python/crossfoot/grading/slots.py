@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice, product
 
-from crossfoot.ex1.pitfalls.probes import Role
+from crossfoot.exercises.ex1.pitfalls.probes import Role
 from crossfoot.grading.outline import Definition, Outline, Shown
 
 # For a name in lower case without separators, what it may stand for, the likeliest first.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from crossfoot.ex1.pitfalls.probes import Role
+from crossfoot.exercises.ex1.pitfalls.probes import Role
 from crossfoot.grading.collecting import collect
 from crossfoot.grading.documents import Unreadable
 from crossfoot.grading.examination import Context, examine

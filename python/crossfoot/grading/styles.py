@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from crossfoot.ex1.pitfalls.probes import Role
-from crossfoot.ex1.sides import Language
+from crossfoot.exercises.ex1.pitfalls.probes import Role
+from crossfoot.exercises.ex1.sides import Language
 from crossfoot.grading.conventions import LIKE_Y, SHAPED, TABLES, Convention, Form
 from crossfoot.grading.documents import Source
 from crossfoot.grading.outline import Definition, Outline, Shown

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from crossfoot.ex1.pitfalls.entry import Pitfall
-from crossfoot.ex1.pitfalls.probes import Role
+from crossfoot.exercises.ex1.pitfalls.entry import Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import Role
 from crossfoot.grading.documents import Source
 
 Verdict = Literal["correct", "wrong", "unfinished", "error"]

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from crossfoot.core.function import Call, Key
 from crossfoot.core.values import Floats
-from crossfoot.parity.trial import Call, Key
 
 
 def is_frame(value: Any) -> bool:

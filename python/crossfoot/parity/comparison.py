@@ -2,20 +2,29 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from crossfoot.core.differences import Difference
 from crossfoot.core.errors import CrossfootError
+from crossfoot.core.function import Call, Key
 from crossfoot.core.text import printable
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.search import find_causes
 from crossfoot.parity.reproduction import reproduction
-from crossfoot.parity.runner import Runner
-from crossfoot.parity.trial import Call, Key, Trial
+from crossfoot.parity.runner import PairRunner
+from crossfoot.parity.trial import Trial
 from crossfoot.runtimes.versions import describe_versions, versions
 
 # With the other lines, a failure stays within 25.
 _MOST_DIFFERENCES, _MOST_CAUSES, _MOST_FIELDS = 5, 3, 12
+
+WrongSide = Literal["python", "r", "both"]
+_BLAME = {
+    "python": "Python is wrong.",
+    "r": "R is wrong.",
+    "both": "Both are wrong.",
+    None: "Both agree with the referee.",
+}
 
 
 class PairDifference(Difference):
@@ -36,7 +45,7 @@ class PairDifference(Difference):
 class Comparison:
     def __init__(
         self,
-        runner: Runner,
+        runner: PairRunner,
         trial: Trial,
         known_causes: Sequence[Cause] = (),
         model: Call | None = None,
@@ -61,15 +70,35 @@ class Comparison:
 
     @property
     def python(self) -> Any:
-        return self._trial.python.value
+        return self._trial.left.value
 
     @property
     def r(self) -> Any:
-        return self._trial.r.value
+        return self._trial.right.value
 
     @property
     def differences(self) -> list[PairDifference]:
-        return [PairDifference(**vars(each)) for each in self._trial.findings.differences]
+        """Between the sides or, where they agree with each other, between them and the referee."""
+        trial = self._trial
+        if trial.agrees:
+            return []
+        return [PairDifference(**vars(each)) for each in trial.findings.differences] or [
+            PairDifference(each.path, each.left, each.left, f"the referee has {each.right}")
+            for _, dispute in self._runner.disputes(trial)[:1]
+            for each in dispute.findings.differences
+        ]
+
+    @property
+    def wrong_side(self) -> WrongSide | None:
+        """Who misses the referee's value. None if neither does, or if there is no referee."""
+        match [judgement.right for judgement in self._trial.judgements]:
+            case [False, False]:
+                return "both"
+            case [False, True]:
+                return "python"
+            case [True, False]:
+                return "r"
+        return None
 
     @cached_property
     def causes(self) -> list[Cause]:
@@ -85,29 +114,52 @@ class Comparison:
         return self.agrees
 
     def __repr__(self) -> str:
-        return f"<Comparison: {'agrees' if self.agrees else self.differences[0]}>"
+        told = "agrees" if self.agrees else next(iter(self.differences), "not judged")
+        return f"<Comparison: {told}>"
 
     def __str__(self) -> str:
-        lines = [self._heading()]
+        python, r = self._runner.left, self._runner.right
+        lines = [self._heading(), *self._difference_lines(), *self._referee_lines()]
         if not self.agrees:
-            lines += [*self._difference_lines(), *self._cause_lines()]
-            lines += reproduction(self._runner, self._trial.call)
+            lines += self._cause_lines()
+            lines += reproduction(python.function, r.definition, self._trial.call)
         try:
-            lines.append(describe_versions(versions(self._runner.session)))
+            lines.append(describe_versions(versions(r.session)))
         except CrossfootError:
             lines.append(describe_versions(versions(None)))
         return printable("\n".join(lines))
 
     def _heading(self) -> str:
+        trial = self._trial
         if self.agrees:
-            count = sum(leaf.right.size for leaf in self._trial.findings.leaves)
+            count = sum(leaf.right.size for leaf in trial.findings.leaves)
             return f"{self._runner} agree ({count} compared)."
-        state = "both raised, so nothing was compared" if self._trial.both_raised else "differ"
+        state = "differ"
+        if trial.both_raised:
+            state = "both raised, so nothing was compared"
+        elif trial.findings.agrees:
+            state = "agree with each other, but not with the referee"
         return f"{self._runner} {state}{self._context}:"
+
+    def _referee_lines(self) -> list[str]:
+        trial = self._trial
+        if trial.exact is None:
+            return []
+        if not trial.exact.ok:
+            return [_one_line(f"The referee failed, so neither is judged: {trial.exact.message}")]
+        python, r = (f"{judgement.digits:.1f}" for judgement in trial.judgements)
+        lines = [f"{_BLAME[self.wrong_side]} Correct digits: Python {python}, R {r}."]
+        if not trial.findings.agrees:
+            for runner, dispute in self._runner.disputes(trial):
+                worst = dispute.findings.differences[0]
+                lines.append(_one_line(f"  {worst.describe(runner.left.label, 'the referee')}"))
+        return lines
 
     def _difference_lines(self) -> list[str]:
         trial, differences = self._trial, self.differences
-        if not (trial.python.ok and trial.r.ok):
+        if self.agrees:
+            return []
+        if not (trial.left.ok and trial.right.ok):
             return [
                 _one_line(f"  Python {differences[0].left}"),
                 _one_line(f"  R {differences[0].right}"),
@@ -115,7 +167,8 @@ class Comparison:
         lines = [f"  {each}" for each in differences[:_MOST_DIFFERENCES]]
         if len(differences) > _MOST_DIFFERENCES:
             lines.append(f"  and {len(differences) - _MOST_DIFFERENCES} more, in .differences")
-        if same := [leaf.path for leaf in trial.findings.leaves if leaf.agrees and leaf.path]:
+        same = [leaf.path for leaf in trial.findings.leaves if leaf.agrees and leaf.path]
+        if same and not trial.findings.agrees:
             more = f" and {len(same) - _MOST_FIELDS} more" * (len(same) > _MOST_FIELDS)
             lines.append(_one_line(f"These agree: {', '.join(same[:_MOST_FIELDS])}{more}"))
         return lines
@@ -127,7 +180,7 @@ class Comparison:
             ]
         if self._search_failure == "RecordingError":
             return ["To look for the cause, run this test with live R."]
-        return ["Cause not identified."] * (not self._trial.both_raised)
+        return ["Cause not identified."] if self._trial.differs else []
 
 
 class Disagreement(AssertionError):

@@ -4,19 +4,22 @@ import copy
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crossfoot.core.errors import RError, RWarning
+from crossfoot.core.function import Call
 from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules, Words
 from crossfoot.core.text import printable
 from crossfoot.core.tolerance import DEFAULT_RTOL
 from crossfoot.parity.comparison import Comparison, Disagreement
-from crossfoot.parity.runner import Runner
-from crossfoot.parity.trial import Call, Trial
-from crossfoot.runtimes.python_calls import call_python
-from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RFunction, RSession
+from crossfoot.parity.runner import PairRunner
+from crossfoot.parity.trial import Trial
+from crossfoot.runtimes.python_function import PythonFunction
+from crossfoot.runtimes.r_function import RFunction
+from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RDefinition, RSession
 from crossfoot.runtimes.settings import load_settings
 
 if TYPE_CHECKING:
@@ -27,7 +30,8 @@ class Pair:
     """`r` is "file.R::name", "package::name", or R source such as "function(x) sd(x)".
 
     `rtol`, `atol` and `up_to` hold for the whole result, or are dicts by field. `ignore` and `only`
-    name fields. `timeout` is the seconds that one call of R may take.
+    name fields. `timeout` is the seconds that one call of R may take. `referee` is a Python
+    function that gives the true value, against which both sides are then judged.
     """
 
     def __init__(
@@ -35,6 +39,7 @@ class Pair:
         python: Callable[..., Any],
         r: str,
         *,
+        referee: Callable[..., Any] | None = None,
         rtol: float | Mapping[str, float] = DEFAULT_RTOL,
         atol: float | Mapping[str, float] = 0.0,
         up_to: Words | Mapping[str, Words] = (),
@@ -44,15 +49,21 @@ class Pair:
     ) -> None:
         if not callable(python) or not isinstance(r, str):
             raise TypeError('Pair takes a Python function, then R\'s as text: Pair(f, "ref.R::f").')
+        if referee is not None and not callable(referee):
+            raise TypeError("The referee must be a Python function.")
         caller = Path(sys._getframe(1).f_globals.get("__file__") or "_").resolve().parent
-        function = RFunction.parse(r, list(dict.fromkeys([caller, Path.cwd()])))
+        definition = RDefinition.parse(r, list(dict.fromkeys([caller, Path.cwd()])))
         rules = Rules.of(rtol, atol, up_to, ignore, only)
-        self._runner = Runner(python, function, rules, timeout, RSession(load_settings(caller)))
+        self._runner = PairRunner(
+            PythonFunction(python),
+            RFunction(definition, RSession(load_settings(caller)), timeout),
+            rules,
+            None if referee is None else PythonFunction(referee, "the referee"),
+        )
 
     def r(self, /, *args: Any, **kwargs: Any) -> Any:
         """R's value. Raises RError if there is none."""
-        runner = self._runner
-        outcome = runner.session.call(runner.r_function, args, kwargs, runner.timeout)
+        outcome = self._runner.right(Call.of(args, kwargs))
         _pass_on(outcome)
         if not outcome.ok:
             raise RError(outcome.message)
@@ -61,12 +72,13 @@ class Pair:
     def compare(self, /, *args: Any, **kwargs: Any) -> Comparison:
         __tracebackhide__ = True
         runner, call = self._runner, Call.of(args, kwargs)
-        r = runner.r(call)
+        r = runner.right(call)
         _pass_on(r)
-        trial = Trial(call, call_python(runner.python_function, args, kwargs), r, runner.rules)
+        exact = runner.referee(call) if runner.referee else None
+        trial = Trial(call, runner.left.call_with_warnings(call), r, runner.rules, exact)
         if not trial.agrees:
             # Causes are looked for later, by when the caller may have changed its arrays.
-            trial = Trial(copy.deepcopy(call), trial.python, r, runner.rules)
+            trial = replace(trial, call=copy.deepcopy(call))
         return Comparison(runner, trial)
 
     def check(self, /, *args: Any, **kwargs: Any) -> Comparison:

@@ -7,16 +7,17 @@ import keyword
 import math
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from crossfoot.core.function import Call
 from crossfoot.core.values import is_na
 from crossfoot.parity.arrays import is_frame, numeric_arguments
-from crossfoot.parity.runner import Runner
-from crossfoot.parity.trial import Call
 from crossfoot.runtimes.from_r import DTYPES
+from crossfoot.runtimes.r_session import RDefinition
 from crossfoot.runtimes.settings import load_settings
 from crossfoot.runtimes.to_r import NA_INTEGER, Node, encode
 
@@ -25,10 +26,10 @@ _LONGEST_LINE = 4000
 _MOST_NUMBERS = 100_000
 
 
-def reproduction(runner: Runner, call: Call) -> list[str]:
+def reproduction(function: Callable[..., Any], definition: RDefinition, call: Call) -> list[str]:
     if sum(array.size for array in numeric_arguments(call).values()) > _MOST_NUMBERS:
         return ["The input is too large to write out. It is in the comparison's .arguments."]
-    python, r = _python_call(runner, call), _r_call(runner, call)
+    python, r = _python_call(function, call), _r_call(definition, call)
     if max(len(python), len(r)) > _LONGEST_LINE:
         folder = load_settings().cache / "reproductions"
         stem = folder / hashlib.sha256(r.encode(errors="replace")).hexdigest()[:12]
@@ -50,8 +51,7 @@ def _write_privately(path: Path, text: str) -> None:
     path.write_text(text, "utf-8", "surrogateescape")
 
 
-def _python_call(runner: Runner, call: Call) -> str:
-    function = runner.python_function
+def _python_call(function: Callable[..., Any], call: Call) -> str:
     name, module = getattr(function, "__name__", ""), getattr(function, "__module__", None) or ""
     arguments = ", ".join(
         _python(value)
@@ -113,8 +113,7 @@ def _index(value: Any) -> str:
     return "" if labels == list(range(len(labels))) else f", index={_python(labels)}"
 
 
-def _r_call(runner: Runner, call: Call) -> str:
-    function = runner.r_function
+def _r_call(function: RDefinition, call: Call) -> str:
     arguments = ", ".join(
         f"{_r_name(key)} = " * isinstance(key, str) + _r(encode(value))
         for key, value in call.values.items()

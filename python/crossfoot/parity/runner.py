@@ -1,39 +1,50 @@
-"""Run the two sides of a pair on an input."""
+"""Run two functions, and perhaps a referee, on an input."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-
-from crossfoot.core.outcome import Outcome
+from crossfoot.core.function import Call, Function
 from crossfoot.core.rules import Rules
-from crossfoot.parity.trial import Call, Trial
-from crossfoot.runtimes.python_calls import call_python
-from crossfoot.runtimes.quiet import warnings_ignored
-from crossfoot.runtimes.r_session import RFunction, RSession
+from crossfoot.parity.trial import Trial
+from crossfoot.runtimes.python_function import PythonFunction
+from crossfoot.runtimes.r_function import RFunction
 
 
 @dataclass(frozen=True)
 class Runner:
-    python_function: Callable[..., Any]
-    r_function: RFunction
+    left: Function
+    right: Function
     rules: Rules
-    timeout: float | None
-    session: RSession
-
-    def r(self, call: Call) -> Outcome:
-        return self.session.call(self.r_function, call.args, call.kwargs, self.timeout)
-
-    def python(self, call: Call) -> Outcome:
-        """Quietly, for inputs that the user did not choose. No warning becomes an error."""
-        with warnings_ignored(), np.errstate(all="ignore"):
-            return call_python(self.python_function, call.args, call.kwargs)
+    referee: Function | None = None
 
     def trial(self, call: Call) -> Trial:
-        return Trial(call, self.python(call), self.r(call), self.rules)
+        exact = self.referee(call) if self.referee else None
+        return Trial(call, self.left(call), self.right(call), self.rules, exact)
+
+    def disputes(self, trial: Trial) -> list[tuple["Runner", Trial]]:
+        """What needs explaining: each wrong side against the referee, or else the two sides."""
+        if self.referee is None or trial.exact is None or not trial.judgements:
+            sides_alone = Trial(trial.call, trial.left, trial.right, self.rules)
+            return [(Runner(self.left, self.right, self.rules), sides_alone)]
+        sides = zip(
+            (self.left, self.right), (trial.left, trial.right), trial.judgements, strict=True
+        )
+        return [
+            (
+                Runner(function, self.referee, self.rules),
+                Trial(trial.call, outcome, trial.exact, self.rules),
+            )
+            for function, outcome, judgement in sides
+            if not judgement.right
+        ]
 
     def __str__(self) -> str:
-        python = getattr(self.python_function, "__name__", type(self.python_function).__name__)
-        r = str(self.r_function)
-        return f"Python's {python} and R's {r[:70]}{'...' * (len(r) > 70)}"
+        return f"{self.left.label}'s {self.left} and {self.right.label}'s {self.right}"
+
+
+@dataclass(frozen=True)
+class PairRunner(Runner):
+    """A runner whose left side is Python and whose right side is R."""
+
+    left: PythonFunction
+    right: RFunction
+    referee: PythonFunction | None = None

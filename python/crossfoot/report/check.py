@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from crossfoot.core.text import printable
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.ex1.pitfalls.probes import Role
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.pitfalls.probes import Role
 from crossfoot.grading.classroom import ranked_mistakes
 from crossfoot.grading.roles import ROLES
 from crossfoot.grading.verdicts import FunctionReport, SolutionReport

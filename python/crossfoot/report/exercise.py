@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from crossfoot.ex1.pitfalls.diagnosis import Diagnosis
-from crossfoot.ex1.pitfalls.probes import FUNCTIONS
-from crossfoot.ex1.run import Convention, Exercise
-from crossfoot.ex1.sides import LANGUAGE_NAMES
+from crossfoot.exercises.ex1.pitfalls.diagnosis import Diagnosis
+from crossfoot.exercises.ex1.pitfalls.probes import FUNCTIONS
+from crossfoot.exercises.ex1.run import Convention, Exercise
+from crossfoot.exercises.ex1.sides import LANGUAGE_NAMES
 from crossfoot.report import terminal
 from crossfoot.report.pitfalls import demonstration_data, figures
 from crossfoot.report.steps import print_steps, step_data

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.ex1.pitfalls.demonstration import Demonstration
-from crossfoot.ex1.pitfalls.entry import Pitfall
-from crossfoot.ex1.sides import LANGUAGE_NAMES
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.pitfalls.demonstration import Demonstration
+from crossfoot.exercises.ex1.pitfalls.entry import Pitfall
+from crossfoot.exercises.ex1.sides import LANGUAGE_NAMES
 from crossfoot.report import terminal
 from crossfoot.report.text import show_numbers
 from crossfoot.runtimes.versions import describe_versions

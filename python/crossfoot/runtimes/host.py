@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from crossfoot.runtimes.r_session import RFunction, RSession
+    from crossfoot.runtimes.r_session import RDefinition, RSession
 
 
 class Tape(Protocol):
@@ -14,7 +14,7 @@ class Tape(Protocol):
     replaying: bool
 
     def ask(
-        self, session: "RSession", function: "RFunction", arguments: Any, timeout: float | None
+        self, session: "RSession", function: "RDefinition", arguments: Any, timeout: float | None
     ) -> dict[str, Any]: ...
 
     def versions(self) -> dict[str, Any]: ...

@@ -33,14 +33,14 @@ _sessions: "weakref.WeakSet[RSession]" = weakref.WeakSet()
 
 
 @dataclass(frozen=True)
-class RFunction:
+class RDefinition:
     """A function's name in an R file or, without a file, an R expression that gives a function."""
 
     code: str
     file: Path | None = None
 
     @classmethod
-    def parse(cls, text: str, folders: Sequence[Path]) -> "RFunction":
+    def parse(cls, text: str, folders: Sequence[Path]) -> "RDefinition":
         """Read "file.R::name", "package::name" or "function(x) ...". The file is in `folders`."""
         found = re.fullmatch(r"([^\n]+\.[Rr])::([^\s():]+)", text.strip())
         if found is None:
@@ -80,7 +80,7 @@ class RSession:
         self.settings = settings or load_settings()
         self.accessed = FileAccess()
         self._worker: Worker | None = None
-        self._keys: dict[RFunction, str] = {}
+        self._keys: dict[RDefinition, str] = {}
         # What R read to define its functions, and the working directory that it was last given.
         self._definitions, self._folder = Snapshot(), ""
         self._lock = threading.Lock()
@@ -101,7 +101,7 @@ class RSession:
 
     def call(
         self,
-        function: RFunction,
+        function: RDefinition,
         args: Sequence[Any] = (),
         kwargs: Mapping[str, Any] | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
@@ -112,7 +112,7 @@ class RSession:
         return read_reply(self.ask(function, arguments, timeout))
 
     def value(
-        self, function: RFunction, *args: Any, timeout: float | None = DEFAULT_TIMEOUT
+        self, function: RDefinition, *args: Any, timeout: float | None = DEFAULT_TIMEOUT
     ) -> Any:
         """The function's value, or RError."""
         outcome = self.call(function, args, timeout=timeout)
@@ -120,7 +120,7 @@ class RSession:
             raise RError(outcome.message)
         return outcome.value
 
-    def ask(self, function: RFunction, arguments: Node, timeout: float | None) -> Message:
+    def ask(self, function: RDefinition, arguments: Node, timeout: float | None) -> Message:
         """Live R's reply as it came. A function that cannot be loaded is a SetupError."""
         with self._lock:
             worker = self._ready_worker()
@@ -173,7 +173,7 @@ class RSession:
             self._end_worker()
             raise SetupError(f"R could not start a session: {reply['error']}")
 
-    def _define(self, worker: Worker, function: RFunction, timeout: float | None) -> str:
+    def _define(self, worker: Worker, function: RDefinition, timeout: float | None) -> str:
         key = str(len(self._keys))
         file = function.file and str(function.file)
         read = FileAccess()

@@ -8,24 +8,25 @@ from typing import Any
 
 import numpy as np
 
+from crossfoot.core.function import Call, Key
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import changed, is_frame, numeric_arguments
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.relations import argument_name
 from crossfoot.parity.runner import Runner
-from crossfoot.parity.trial import Call, Key, Trial
+from crossfoot.parity.trial import Trial
 
 
 def argument_cause(runner: Runner, trials: Sequence[Trial]) -> Cause | None:
-    """`trials` are the given one and further ones, on all of which R gave a value."""
+    """`trials` are the given one and further ones, on all of which the right side gave a value."""
     if sum(trial.differs for trial in trials) < 3:
         return None
     for words, change in _changes(trials[0].call):
         try:
-            again = (replace(trial, python=runner.python(change(trial.call))) for trial in trials)
+            again = (replace(trial, left=runner.left(change(trial.call))) for trial in trials)
             if all(trial.agrees and trial.has_values for trial in again):
-                told = f"They agree once Python gets {words}, on all {len(trials)} inputs tried."
-                return Cause("argument", told)
+                told = f"They agree once {runner.left.label} gets {words}"
+                return Cause("argument", f"{told}, on all {len(trials)} inputs tried.")
         except np.linalg.LinAlgError:
             continue
     return None

@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 
+from crossfoot.core.function import Call, Key
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import changed, numeric_arguments
 from crossfoot.parity.causes.cause import Cause
@@ -17,7 +18,7 @@ from crossfoot.parity.causes.rounding import rounding
 from crossfoot.parity.causes.variations import variations, vary
 from crossfoot.parity.conditions import CONDITIONS, Condition
 from crossfoot.parity.runner import Runner
-from crossfoot.parity.trial import Call, Key, Trial
+from crossfoot.parity.trial import Trial
 
 _TRIES, _FEWEST_DIFFERING = 16, 2
 # One of these brings the other with it, and is then the better name.

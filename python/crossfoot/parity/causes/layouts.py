@@ -16,32 +16,32 @@ def noise(leaf: Leaf) -> float:
     return 1e-12 * float(np.abs(leaf.right[np.isfinite(leaf.right)]).max(initial=0))
 
 
-def equal(python: Any, r: Any, leaf: Leaf) -> bool:
+def equal(left: Any, right: Any, leaf: Leaf) -> bool:
     # A cell that should be 0 is noise on both sides, whatever the layout.
     floor = noise(leaf) if leaf.numeric else 0.0
     tolerance = Tolerance(leaf.tolerance.rtol, max(leaf.tolerance.atol, floor))
-    return Leaf("", python, r, tolerance).agrees
+    return Leaf("", left, right, tolerance).agrees
 
 
-def _free(freedoms: tuple[str, ...], python: Any, r: Any) -> Any:
-    return arrange_like(python, r, freedoms) if python.shape == r.shape else python
+def _free(freedoms: tuple[str, ...], left: Any, right: Any) -> Any:
+    return arrange_like(left, right, freedoms) if left.shape == right.shape else left
 
 
 def _layouts() -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
-    """Ways to turn Python's cells into R's, the most particular first."""
+    """Ways to turn the left side's cells into the right's, the most particular first."""
     moves: dict[str, Callable[[Any, Any], Any]] = {
-        "transposed": lambda python, r: python.T.reshape(
-            r.shape if 1 in python.shape else python.T.shape
+        "transposed": lambda left, right: left.T.reshape(
+            right.shape if 1 in left.shape else left.T.shape
         ),
-        "in another shape": lambda python, r: python.reshape(r.shape, order="F"),
-        "filled in the other order (by rows, where R fills by columns)": lambda python, r: (
-            python.reshape(r.shape, order="C")
-            if python.ndim == 1
-            else python.ravel().reshape(r.shape, order="F")
+        "in another shape": lambda left, right: left.reshape(right.shape, order="F"),
+        "filled in the other order (by rows, where R fills by columns)": lambda left, right: (
+            left.reshape(right.shape, order="C")
+            if left.ndim == 1
+            else left.ravel().reshape(right.shape, order="F")
         ),
-        "filled in the other order": lambda python, r: python.ravel("F").reshape(r.shape),
-        "in reverse order": lambda python, r: python[::-1],
-        "with its columns in reverse order": lambda python, r: python[:, ::-1],
+        "filled in the other order": lambda left, right: left.ravel("F").reshape(right.shape),
+        "in reverse order": lambda left, right: left[::-1],
+        "with its columns in reverse order": lambda left, right: left[:, ::-1],
     }
     yield from moves.items()
     signs = {
@@ -55,7 +55,8 @@ def _layouts() -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
         yield (
             f'{text}, up to a sign per column (up_to="column sign" allows for the signs)',
             partial(
-                lambda move, python, r: _free(("column sign",), move(python, r), r), moves[text]
+                lambda move, left, right: _free(("column sign",), move(left, right), right),
+                moves[text],
             ),
         )
     yield "with its columns reordered", partial(_free, ("column order",))

@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from crossfoot.core.differences import Leaf
+from crossfoot.core.function import Call, Key
+from crossfoot.core.text import capitalized
 from crossfoot.parity.arrays import numeric_arguments
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.layouts import equal, layout_of, noise
-from crossfoot.parity.trial import Call, Key, Trial
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Trial
 
 _KNOWN_FACTORS = {
     1.4826: "the constant of R's mad()",
@@ -25,7 +28,7 @@ def argument_name(key: Key) -> str:
     return key if isinstance(key, str) else f"argument {key + 1}"
 
 
-def relation(path: str, trials: Sequence[Trial]) -> Cause | None:
+def relation(runner: Runner, path: str, trials: Sequence[Trial]) -> Cause | None:
     """For one field, over the given trial (the first) and further ones."""
     found = [[leaf for leaf in trial.findings.leaves if leaf.path == path] for trial in trials]
     if any(len(leaves) != 1 for leaves in found):
@@ -34,22 +37,22 @@ def relation(path: str, trials: Sequence[Trial]) -> Cause | None:
     # Results that never change are related in any number of ways.
     if all(np.array_equal(leaf.right, leaves[0].right) for leaf in leaves):
         return None
-    subject = f"Python's {path or 'value'}"
+    subject = f"{capitalized(runner.left.label)}'s {path or 'value'} is {runner.right.label}'s"
     proof = f"on all {len(trials)} inputs tried"
     if _differ_in_the_same_cells(leaves):
         if factor := _factor(leaves, [trial.call for trial in trials]):
-            return Cause("factor", f"{subject} is R's {factor}, {proof}.")
-        if offset := _offset(leaves):
-            return Cause("offset", f"{subject} is R's {offset}, {proof}.")
+            return Cause("factor", f"{subject} {factor}, {proof}.")
+        if offset := _offset(leaves, (runner.left.label, runner.right.label)):
+            return Cause("offset", f"{subject} {offset}, {proof}.")
     if layout := layout_of(leaves):
-        return Cause("layout", f"{subject} is R's {layout}, {proof}.")
+        return Cause("layout", f"{subject} {layout}, {proof}.")
     for other in trials[0].findings.failing:
         twins = [next((x for x in t.findings.leaves if x.path == other.path), None) for t in trials]
         if all(
             twin and equal(leaf.left, twin.right, leaf)
             for leaf, twin in zip(leaves, twins, strict=True)
         ):
-            return Cause("layout", f"{subject} is R's {other.path}: they are reordered, {proof}.")
+            return Cause("layout", f"{subject} {other.path}: they are reordered, {proof}.")
     return None
 
 
@@ -141,12 +144,13 @@ def _size_formulas(calls: Sequence[Call]) -> Iterator[tuple[str, str, Any]]:
             yield f"divided by {text}", legend, 1 / values
 
 
-def _offset(leaves: Sequence[Leaf]) -> str | None:
+def _offset(leaves: Sequence[Leaf], labels: tuple[str, str]) -> str | None:
     with np.errstate(all="ignore"):
         gaps = np.concatenate([(leaf.left - leaf.right)[leaf.wrong] for leaf in leaves])
     offset = _common(gaps, 0, leaves[0])
     if offset is None:
         return None
     positions = offset == -1 and all((leaf.right[leaf.wrong] % 1 == 0).all() for leaf in leaves)
-    hint = " (R counts positions from 1, and Python from 0)" * positions
+    from_one = positions and labels == ("Python", "R")
+    hint = " (R counts positions from 1, and Python from 0)" if from_one else ""
     return f"{'plus' if offset > 0 else 'minus'} {abs(offset):.10g}{hint}"

@@ -12,11 +12,12 @@ import numpy as np
 
 from crossfoot.core.differences import Leaf
 from crossfoot.core.errors import RecordingError
+from crossfoot.core.function import Call, Key
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import changed, is_whole, numeric_arguments
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.runner import Runner
-from crossfoot.parity.trial import Call, Key, Trial
+from crossfoot.parity.trial import Trial
 
 _MARGIN = 10
 # Close by, noise only has to be there at all. Beside a step it is a millionth of the gap.
@@ -28,8 +29,16 @@ _EPSILON = float(np.finfo(float).eps)
 
 
 def rounding(runner: Runner, trial: Trial) -> Cause | None:
+    """With a referee, the gap of every wrong side must be rounding."""
+    causes = [_between_two(*dispute) for dispute in runner.disputes(trial)]
+    return causes[0] if all(causes) else None
+
+
+def _between_two(runner: Runner, trial: Trial) -> Cause | None:
     leaves = trial.findings.failing
-    if trial.findings.mismatches or not all(leaf.numeric and leaf.same_shape for leaf in leaves):
+    if trial.findings.mismatches or not leaves:
+        return None
+    if not all(leaf.numeric and leaf.same_shape for leaf in leaves):
         return None
     arrays = numeric_arguments(trial.call)
     # Counts, seeds and 0/1 labels may have to stay whole.
@@ -65,7 +74,7 @@ def _moved(runner: Runner, base: Trial, keys: frozenset[Key], places: int, seed:
         return runner.trial(call)
     except RecordingError:
         # In a replay, R has only the moves that were recorded. Python's own can still be seen.
-        return Trial(call, runner.python(call), base.r, base.rules)
+        return Trial(call, runner.left(call), base.right, base.rules)
 
 
 def _movement(

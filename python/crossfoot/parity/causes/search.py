@@ -1,7 +1,9 @@
 """Look for the cause of a difference, kind by kind."""
 
+from collections.abc import Sequence
 from itertools import islice
 
+from crossfoot.core.function import Call
 from crossfoot.parity.causes.arguments import argument_cause
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.inputs import input_causes
@@ -9,7 +11,7 @@ from crossfoot.parity.causes.relations import relation
 from crossfoot.parity.causes.rounding import rounding
 from crossfoot.parity.causes.variations import variations
 from crossfoot.parity.runner import Runner
-from crossfoot.parity.trial import Call, Trial
+from crossfoot.parity.trial import Trial
 
 _FURTHER, _FEWEST_FURTHER = 8, 4
 _MOST_FIELDS = 20
@@ -17,7 +19,13 @@ _MOST_FIELDS = 20
 
 def find_causes(runner: Runner, trial: Trial, model: Call | None = None) -> list[Cause]:
     """Further inputs are like `model`, or else like the trial's own."""
-    if not trial.differs or {trial.python.status, trial.r.status} & {"timeout", "crash"}:
+    if not trial.differs:
+        return []
+    return [cause for dispute in runner.disputes(trial) for cause in _causes(*dispute, model)]
+
+
+def _causes(runner: Runner, trial: Trial, model: Call | None) -> list[Cause]:
+    if not trial.differs or {trial.left.status, trial.right.status} & {"timeout", "crash"}:
         return []
     if cause := rounding(runner, trial):
         return [cause]
@@ -25,33 +33,36 @@ def find_causes(runner: Runner, trial: Trial, model: Call | None = None) -> list
     for scalars in (True, False):
         further = _further(runner, model or trial.call, scalars)
         if len(further) >= _FEWEST_FURTHER:
-            break
-    else:
-        return []
+            return shared_causes(runner, trial, further) or input_causes(runner, trial, scalars)
+    return []
 
-    both = [trial, *(each for each in further if each.python.ok)]
+
+def shared_causes(runner: Runner, trial: Trial, further: Sequence[Trial]) -> list[Cause]:
+    """What holds for the trial and for all the further ones, such as a factor between the sides."""
+    both = [trial, *(each for each in further if each.left.ok)]
     paths = [leaf.path for leaf in trial.findings.failing][:_MOST_FIELDS]
-    related = [relation(path, both) for path in paths] if len(both) > _FEWEST_FURTHER else []
+    enough = len(both) > _FEWEST_FURTHER
+    related = [relation(runner, path, both) for path in paths] if enough else []
     causes = [cause for cause in related if cause]
     explained = bool(causes) and all(related) and not trial.findings.mismatches
     # Swapped arguments often show as the opposite sign, which is the lesser explanation.
     if explained and not any("times -1," in cause.sentence for cause in causes):
         return causes
-    if trial.r.ok and (swapped := argument_cause(runner, [trial, *further])):
+    if trial.right.ok and (swapped := argument_cause(runner, [trial, *further])):
         return [swapped]
-    return causes or input_causes(runner, trial, scalars)
+    return causes
 
 
 def _further(runner: Runner, model: Call, scalars: bool) -> list[Trial]:
-    """Those on which R gives a value. Functions of a fixed size, such as 2 x 2, get that size."""
+    """Those on which the right side gives a value. A function of a fixed size gets that size."""
     found: list[Trial] = []
     for keep_sizes in (False, True):
         found = []
         for call in islice(variations(model, scalars, keep_sizes), _FURTHER):
             found.append(runner.trial(call))
-            if found[-1].r.status in ("timeout", "crash"):
+            if found[-1].right.status in ("timeout", "crash"):
                 return []
-        found = [each for each in found if each.r.ok]
+        found = [each for each in found if each.right.ok]
         if len(found) >= _FEWEST_FURTHER:
             break
     return found

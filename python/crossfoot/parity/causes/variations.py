@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from numpy.random import Generator
 
+from crossfoot.core.function import Call
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import (
     columns_of,
@@ -20,7 +21,6 @@ from crossfoot.parity.arrays import (
     resized,
 )
 from crossfoot.parity.conditions import LARGE, condition_number
-from crossfoot.parity.trial import Call
 
 # Larger inputs are cut down to about this many rows.
 _LONGEST = 40

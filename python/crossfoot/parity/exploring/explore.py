@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crossfoot.core.function import Call
 from crossfoot.core.text import printable
 from crossfoot.parity.arrays import numeric_arguments
 from crossfoot.parity.causes.cause import Cause
@@ -18,8 +19,8 @@ from crossfoot.parity.exploring.tally import Exploration
 from crossfoot.parity.recording.player import Player
 from crossfoot.parity.recording.recorder import Recorder
 from crossfoot.parity.recording.text import python_to_text
-from crossfoot.parity.runner import Runner
-from crossfoot.parity.trial import Call, Trial
+from crossfoot.parity.runner import PairRunner
+from crossfoot.parity.trial import Trial
 from crossfoot.runtimes import host
 
 # Before "only with ties" is said, this many ordinary inputs must agree.
@@ -33,7 +34,7 @@ class _Stage:
     mixed: bool = False
 
 
-def explore(runner: Runner, space: Space, count: int, seed: int) -> Exploration:
+def explore(runner: PairRunner, space: Space, count: int, seed: int) -> Exploration:
     __tracebackhide__ = True
     explorer = _Explorer(runner, space, count, seed)
     if isinstance(host.tape, Player):
@@ -56,7 +57,7 @@ def explore(runner: Runner, space: Space, count: int, seed: int) -> Exploration:
 
 
 class _Explorer:
-    def __init__(self, runner: Runner, space: Space, count: int, seed: int) -> None:
+    def __init__(self, runner: PairRunner, space: Space, count: int, seed: int) -> None:
         self._runner, self._space, self._count, self._seed = runner, space, count, seed
         self.tally = Exploration()
         # The inputs that a recording must hold, each with its edge cases.
@@ -145,7 +146,7 @@ class _Explorer:
                 best = trial
             return alike
 
-        if first.r.status != "timeout":
+        if first.right.status != "timeout":
             inputs = self._space.inputs(stage.edges, stage.mixed)
             search(inputs, fails_alike, stage.count, self._seed, shrink=True)
             if self._space.generators:
@@ -155,7 +156,7 @@ class _Explorer:
 
     def _report(self, stage: _Stage, first: Trial, later: Sequence[_Stage]) -> Comparison:
         ordinary = Exploration()
-        if stage.edges and first.r.status != "timeout":
+        if stage.edges and first.right.status != "timeout":
             proof = _Stage((), max(_ORDINARY_PROOF, self._count))
             if rare := self._first_difference(proof, ordinary):
                 stage, first = proof, rare
@@ -207,4 +208,9 @@ def _manner(trial: Trial) -> tuple[object, ...]:
         )
         for leaf in trial.findings.failing
     }
-    return trial.python.status, trial.r.status, fields, {m.path for m in trial.findings.mismatches}
+    return (
+        trial.left.status,
+        trial.right.status,
+        fields,
+        {m.path for m in trial.findings.mismatches},
+    )

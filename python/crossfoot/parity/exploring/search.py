@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, Verbosity, configuration, find, setti
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample
 
-from crossfoot.parity.trial import Call
+from crossfoot.core.function import Call
 from crossfoot.runtimes.settings import load_settings
 
 # One entry for each search that is running: where Hypothesis kept its files before the first.

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from crossfoot.core.function import Call, Key
 from crossfoot.parity.exploring.generators import EDGES, SMALLEST, Argument, Request
-from crossfoot.parity.trial import Call, Key
 
 Bounds = int | tuple[int, int]
 _BIT = st.booleans()

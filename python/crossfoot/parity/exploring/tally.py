@@ -15,13 +15,15 @@ class Exploration:
     set_aside: int = 0
     # Both gave only missing values, or none.
     empty: int = 0
+    # The sides agreed, and the referee raised.
+    not_judged: int = 0
     # An example of each kind of input that proved nothing.
     raised_example: str = ""
     set_aside_example: str = ""
 
     @property
     def inputs(self) -> int:
-        return self.agreed + self.both_raised + self.set_aside + self.empty
+        return self.agreed + self.both_raised + self.set_aside + self.empty + self.not_judged
 
     @property
     def convincing(self) -> bool:
@@ -31,8 +33,11 @@ class Exploration:
         """False, and not counted, if the sides really differ."""
         if trial.both_raised:
             self.both_raised += 1
-            said = f"Python: {trial.python.message}; R: {trial.r.message}"
+            said = f"Python: {trial.left.message}; R: {trial.right.message}"
             self.raised_example = self.raised_example or " ".join(said.split())[:400]
+        elif trial.exact and trial.referee_refused:
+            self.not_judged += 1
+            self.raised_example = self.raised_example or f"The referee: {trial.exact.message[:400]}"
         elif trial.agrees:
             self.agreed += trial.has_values
             self.empty += not trial.has_values
@@ -49,6 +54,7 @@ class Exploration:
             "raised on both sides": self.both_raised,
             "set aside as rounding": self.set_aside,
             "gave only missing values or none": self.empty,
+            "refused by the referee": self.not_judged,
         }
         return f"{self.inputs} inputs: " + ", ".join(
             f"{n} {what}" for what, n in counts.items() if n

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, Protocol
 
-from crossfoot.parity.trial import Call, Key
+from crossfoot.core.function import Call, Key
 
 Entry = dict[str, Any]
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from crossfoot.core.comparator import compare
 from crossfoot.core.errors import RecordingError
+from crossfoot.core.function import Call
 from crossfoot.core.rules import Rules
 from crossfoot.core.text import printable
 from crossfoot.parity.recording import explorations, sources, storage, text
 from crossfoot.parity.recording.explorations import Explored
 from crossfoot.parity.recording.storage import Recording
-from crossfoot.parity.trial import Call
-from crossfoot.runtimes.r_session import RFunction, RSession, read_reply
+from crossfoot.runtimes.r_session import RDefinition, RSession, read_reply
 
 # A function's name, the hash of the arguments, and how often it had been called with them.
 _CallKey = tuple[str, str, int]
@@ -26,10 +26,10 @@ class Recorder:
         """Files that R reads in the folders of `project` are tracked."""
         self._path, self._project = path, project
         self._new = Recording()
-        self._functions: dict[str, tuple[RFunction, RSession]] = {}
+        self._functions: dict[str, tuple[RDefinition, RSession]] = {}
 
     def ask(
-        self, session: RSession, function: RFunction, arguments: Any, timeout: float | None
+        self, session: RSession, function: RDefinition, arguments: Any, timeout: float | None
     ) -> dict[str, Any]:
         key = storage.arguments_hash(arguments)
         reply = session.ask(function, arguments, timeout)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crossfoot.runtimes.file_access import FileAccess, listed, stamp
-from crossfoot.runtimes.r_session import RFunction
+from crossfoot.runtimes.r_session import RDefinition
 from crossfoot.runtimes.settings import DEFAULT_R, SYSTEM, Settings
 
 _CODE = "<code>"
@@ -15,12 +15,12 @@ _ANY_R = (None, SYSTEM)
 Entry = dict[str, Any]
 
 
-def function_name(function: RFunction) -> str:
+def function_name(function: RDefinition) -> str:
     return f"{function.file.name}::{function.code}" if function.file else function.code
 
 
 def describe_function(
-    function: RFunction, accessed: FileAccess, settings: Settings, project: list[Path]
+    function: RDefinition, accessed: FileAccess, settings: Settings, project: list[Path]
 ) -> Entry:
     """Paths start from the function's own file, so that a checkout can move."""
     home = _home(function)
@@ -49,7 +49,7 @@ def describe_function(
 
 
 def change_since(
-    entry: Entry, function: RFunction, settings: Settings, recorded_r: str
+    entry: Entry, function: RDefinition, settings: Settings, recorded_r: str
 ) -> str | None:
     """Why the answers under this entry no longer hold, or None if they do."""
     changed = [
@@ -84,11 +84,11 @@ def _named_settings(settings: Settings) -> dict[str, Any]:
     }
 
 
-def _home(function: RFunction) -> Path:
+def _home(function: RDefinition) -> Path:
     return function.file.parent if function.file else Path.cwd()
 
 
-def _source_hash(function: RFunction, name: str) -> str | None:
+def _source_hash(function: RDefinition, name: str) -> str | None:
     """None for a file that R looked for and did not find."""
     if name == _CODE:
         return _hash(function.code.encode())

@@ -5,20 +5,13 @@ import inspect
 import re
 from collections.abc import Iterator
 
-from crossfoot.ex1 import regression
-from crossfoot.ex1.pitfalls.demonstration import sample_side
-from crossfoot.ex1.run import Exercise
-from crossfoot.ex1.sides import (
-    LANGUAGE_NAMES,
-    R_REFERENCE,
-    Language,
-    Side,
-    SideFailed,
-    python_side,
-    r_side,
-)
-from crossfoot.ex1.tables import housing, profit
-from crossfoot.ex1.trajectory import WHOLE_DESCENT, descent_path
+from crossfoot.core.function import CallFailed, Implementation
+from crossfoot.exercises.ex1 import regression
+from crossfoot.exercises.ex1.pitfalls.demonstration import sample_side
+from crossfoot.exercises.ex1.run import Exercise
+from crossfoot.exercises.ex1.sides import LANGUAGE_NAMES, R_REFERENCE, Language, python_side, r_side
+from crossfoot.exercises.ex1.tables import housing, profit
+from crossfoot.exercises.ex1.trajectory import WHOLE_DESCENT, descent_path
 from crossfoot.report.exercise import convention_sentence, diagnosis_sentence, verdict_sentence
 from crossfoot.report.pages import exercise_figures as figures
 from crossfoot.report.pages import summaries
@@ -30,15 +23,15 @@ from crossfoot.runtimes.r_session import RSession
 
 
 def exercise_page(exercise: Exercise, session: RSession) -> str:
-    sides: dict[Language, Side] = {"python": python_side(), "r": r_side(session)}
+    sides: dict[Language, Implementation] = {"python": python_side(), "r": r_side(session)}
     paths, pictures = {}, dict[str, Picture]()
     # The page is wanted most when a side is broken, so it is drawn without what that side lacks.
     for language, side in sides.items():
-        with contextlib.suppress(SideFailed, ValueError):
+        with contextlib.suppress(CallFailed, ValueError):
             paths[language] = descent_path(side, WHOLE_DESCENT)
     for pitfall in (shown.pitfall for shown in exercise.demonstrations):
         if pitfall.name in PICTURES:
-            with contextlib.suppress(SideFailed, ValueError):
+            with contextlib.suppress(CallFailed, ValueError):
                 pictures[pitfall.name] = PICTURES[pitfall.name](
                     pitfall, sample_side(pitfall, session)
                 )

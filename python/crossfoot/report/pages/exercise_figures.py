@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.exercise import descent_name
-from crossfoot.ex1.referee.precision import doubles
-from crossfoot.ex1.run import Exercise
-from crossfoot.ex1.sides import Language, referee
-from crossfoot.ex1.tables import GRID_INTERCEPTS, GRID_SLOPES, profit
+from crossfoot.exercises.ex1.exercise import descent_name
+from crossfoot.exercises.ex1.referee.precision import doubles
+from crossfoot.exercises.ex1.run import Exercise
+from crossfoot.exercises.ex1.sides import Language, referee
+from crossfoot.exercises.ex1.tables import GRID_INTERCEPTS, GRID_SLOPES, profit
 from crossfoot.report.pages.drawing import (
     BLUE,
     GREY,

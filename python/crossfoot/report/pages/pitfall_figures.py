@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from crossfoot.ex1.pitfalls.entry import Pitfall
-from crossfoot.ex1.pitfalls.probes import profit_descent
-from crossfoot.ex1.sides import Side, python_side, referee
-from crossfoot.ex1.tables import design, housing, profit
-from crossfoot.ex1.trajectory import descent_path
+from crossfoot.core.function import Implementation
+from crossfoot.exercises.ex1.pitfalls.entry import Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import profit_descent
+from crossfoot.exercises.ex1.sides import python_side, referee
+from crossfoot.exercises.ex1.tables import design, housing, profit
+from crossfoot.exercises.ex1.trajectory import descent_path
 from crossfoot.report.pages.drawing import BLUE, GREY, RED, Picture, drawing, log_scale
 from crossfoot.report.pages.exercise_figures import draw_profit
 
@@ -17,8 +18,8 @@ _RIGHT = {"color": BLUE, "linewidth": 2.5, "label": "right"}
 _WRONG = {"color": RED, "linewidth": 2, "linestyle": "--", "label": "wrong"}
 
 
-def _cost_by_slope(caption: str, log: bool) -> Callable[[Pitfall, Side], Picture]:
-    def draw(pitfall: Pitfall, side: Side) -> Picture:
+def _cost_by_slope(caption: str, log: bool) -> Callable[[Pitfall, Implementation], Picture]:
+    def draw(pitfall: Pitfall, side: Implementation) -> Picture:
         picture, slopes = Picture(caption), np.linspace(0, 2.4, 41)
         with drawing(picture) as axes:
             for call, name, look in ((referee, "cost", _RIGHT), (side, pitfall.sample, _WRONG)):
@@ -32,7 +33,7 @@ def _cost_by_slope(caption: str, log: bool) -> Callable[[Pitfall, Side], Picture
     return draw
 
 
-def _first_steps(pitfall: Pitfall, side: Side) -> Picture:
+def _first_steps(pitfall: Pitfall, side: Implementation) -> Picture:
     picture = Picture("The first six steps. The two paths part at once, but only just.")
     with drawing(picture) as axes:
         for call, name, look in (
@@ -46,7 +47,7 @@ def _first_steps(pitfall: Pitfall, side: Side) -> Picture:
     return picture
 
 
-def _frozen_line(pitfall: Pitfall, side: Side) -> Picture:
+def _frozen_line(pitfall: Pitfall, side: Implementation) -> Picture:
     picture, probe = Picture("After 1500 steps the line has not moved."), profit_descent()
     with drawing(picture) as axes:
         ends = draw_profit(axes)
@@ -56,7 +57,7 @@ def _frozen_line(pitfall: Pitfall, side: Side) -> Picture:
     return picture
 
 
-def _dropped_direction(pitfall: Pitfall, side: Side) -> Picture:
+def _dropped_direction(pitfall: Pitfall, side: Implementation) -> Picture:
     picture = Picture("The singular values of X'X, over the largest. The third is just cut off.")
     with drawing(picture) as axes:
         values = np.linalg.svd(housing().X, compute_uv=False) ** 2
@@ -73,7 +74,7 @@ def _dropped_direction(pitfall: Pitfall, side: Side) -> Picture:
     return picture
 
 
-def _mixed_prices(pitfall: Pitfall, side: Side) -> Picture:
+def _mixed_prices(pitfall: Pitfall, side: Implementation) -> Picture:
     picture = Picture("More steps do not close the gap: the wrong price converges, elsewhere.")
     counts = list(range(40, 161, 5))
     probes = [replace(pitfall.example.probe(), iterations=count) for count in counts]
@@ -85,7 +86,7 @@ def _mixed_prices(pitfall: Pitfall, side: Side) -> Picture:
     return picture
 
 
-PICTURES: dict[str, Callable[[Pitfall, Side], Picture]] = {
+PICTURES: dict[str, Callable[[Pitfall, Implementation], Picture]] = {
     "length-counts-cells": _cost_by_slope(
         "Half the height, with its minimum in the same place.", False
     ),

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from crossfoot.ex1.pitfalls.probes import Output, Probe, Role
-from crossfoot.ex1.sides import Language
+from crossfoot.exercises.ex1.pitfalls.probes import Output, Probe, Role
+from crossfoot.exercises.ex1.sides import Language
 
 # Settings of a Recipe's dials.
 Dials = dict[str, Any]

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.referee.precision import Decimals, decimals, precisely
-from crossfoot.ex1.referee.problem import Problem, Standardized
-from crossfoot.ex1.tables import design
+from crossfoot.exercises.ex1.referee.precision import Decimals, decimals, precisely
+from crossfoot.exercises.ex1.referee.problem import Problem, Standardized
+from crossfoot.exercises.ex1.tables import design
 
 
 @precisely

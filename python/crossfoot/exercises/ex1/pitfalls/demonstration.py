@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from crossfoot.core.function import CallFailed, Implementation
 from crossfoot.core.tolerance import Tolerance
-from crossfoot.ex1.pitfalls import wrong
-from crossfoot.ex1.pitfalls.diagnosis import MATCH_RTOL, Diagnosis, diagnose
-from crossfoot.ex1.pitfalls.entry import Pitfall
-from crossfoot.ex1.pitfalls.probes import Probe
-from crossfoot.ex1.sides import Side, SideFailed, python_side, r_side
-from crossfoot.ex1.steps import Allowance, Answer, Step, judge
+from crossfoot.exercises.ex1.pitfalls import wrong
+from crossfoot.exercises.ex1.pitfalls.diagnosis import MATCH_RTOL, Diagnosis, diagnose
+from crossfoot.exercises.ex1.pitfalls.entry import Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import Probe
+from crossfoot.exercises.ex1.sides import python_side, r_side
+from crossfoot.exercises.ex1.steps import Allowance, Answer, Step, compare_step
 from crossfoot.runtimes.bundled import R_SOURCES
 from crossfoot.runtimes.r_session import RSession
 
@@ -37,7 +38,7 @@ class Demonstration:
         return self.pitfall.sample_language in self.step.guilty and named == (self.pitfall,)
 
 
-def sample_side(pitfall: Pitfall, session: RSession) -> Side:
+def sample_side(pitfall: Pitfall, session: RSession) -> Implementation:
     if pitfall.sample_language == "python":
         return python_side(wrong)
     return r_side(session, R_SOURCES / "pitfalls.R")
@@ -52,7 +53,9 @@ def demonstrate(pitfall: Pitfall, session: RSession) -> Demonstration:
         values = wrong_value, _figure(pitfall, probe, r_side(session), right_function)
     else:
         values = _figure(pitfall, probe, python_side(), right_function), wrong_value
-    step = judge(pitfall.example.quantity, *values, pitfall.example.pick(probe.exact), _ALLOWANCE)
+    step = compare_step(
+        pitfall.example.quantity, *values, pitfall.example.pick(probe.exact), _ALLOWANCE
+    )
     # The diagnosis gets the function and the kind of input that it failed on, and no more.
     diagnosis = diagnose(
         suspect, pitfall.sample_language, probe.role, pitfall.sample, collinear=probe.collinear
@@ -60,9 +63,9 @@ def demonstrate(pitfall: Pitfall, session: RSession) -> Demonstration:
     return Demonstration(pitfall, step, diagnosis)
 
 
-def _figure(pitfall: Pitfall, probe: Probe, side: Side, function: str) -> Any:
+def _figure(pitfall: Pitfall, probe: Probe, side: Implementation, function: str) -> Any:
     try:
         output = probe.run(side, function)
-    except SideFailed as failure:
+    except CallFailed as failure:
         return failure
     return pitfall.example.pick({name: np.asarray(value) for name, value in output.items()})

@@ -5,9 +5,9 @@ from operator import itemgetter
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.pitfalls.entry import Example, Pitfall
-from crossfoot.ex1.pitfalls.probes import housing_probe
-from crossfoot.ex1.tables import HOUSE
+from crossfoot.exercises.ex1.pitfalls.entry import Example, Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import housing_probe
+from crossfoot.exercises.ex1.tables import HOUSE
 
 _SECOND_HOUSE = Example(
     "the second house, normalized",

@@ -5,9 +5,9 @@ from operator import itemgetter
 
 import numpy as np
 
-from crossfoot.ex1.pitfalls.entry import Dials, Example, Pitfall
-from crossfoot.ex1.pitfalls.probes import profit_descent
-from crossfoot.ex1.pitfalls.recipe import (
+from crossfoot.exercises.ex1.pitfalls.entry import Dials, Example, Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import profit_descent
+from crossfoot.exercises.ex1.pitfalls.recipe import (
     all_at_once,
     one_by_one,
     one_by_one_once_aliased,

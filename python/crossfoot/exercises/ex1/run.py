@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crossfoot.core.function import Implementation
 from crossfoot.core.values import Floats
-from crossfoot.ex1.exercise import descent_name, run_steps, tasks
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.ex1.pitfalls.demonstration import Demonstration, demonstrate
-from crossfoot.ex1.pitfalls.diagnosis import Diagnosis, diagnose
-from crossfoot.ex1.pitfalls.probes import FUNCTIONS
-from crossfoot.ex1.sides import Language, Side, python_side, r_side
-from crossfoot.ex1.steps import Step
-from crossfoot.ex1.tables import housing
+from crossfoot.exercises.ex1.exercise import descent_name, run_steps, tasks
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.pitfalls.demonstration import Demonstration, demonstrate
+from crossfoot.exercises.ex1.pitfalls.diagnosis import Diagnosis, diagnose
+from crossfoot.exercises.ex1.pitfalls.probes import FUNCTIONS
+from crossfoot.exercises.ex1.sides import Language, python_side, r_side
+from crossfoot.exercises.ex1.steps import Step
+from crossfoot.exercises.ex1.tables import housing
 from crossfoot.runtimes.r_session import RSession
 from crossfoot.runtimes.versions import versions
 
@@ -61,9 +62,14 @@ class Exercise:
         return Convention((m / (m - 1)) ** 0.5, by_scale / by_std, *(p.item() for p in prices))
 
 
-def run_exercise(session: RSession, python: Side | None = None, r: Side | None = None) -> Exercise:
+def run_exercise(
+    session: RSession, python: Implementation | None = None, r: Implementation | None = None
+) -> Exercise:
     """`python` and `r` stand in for the project's own implementations."""
-    sides: dict[Language, Side] = {"python": python or python_side(), "r": r or r_side(session)}
+    sides: dict[Language, Implementation] = {
+        "python": python or python_side(),
+        "r": r or r_side(session),
+    }
     steps = run_steps(sides["python"], sides["r"])
     diagnoses = [
         diagnosis
@@ -74,7 +80,7 @@ def run_exercise(session: RSession, python: Side | None = None, r: Side | None =
     return Exercise(steps, diagnoses, shown, versions(session))
 
 
-def _diagnose_side(side: Side, language: Language, steps: list[Step]) -> list[Diagnosis]:
+def _diagnose_side(side: Implementation, language: Language, steps: list[Step]) -> list[Diagnosis]:
     """A function is not blamed for a wrong one that it calls."""
     suspects = {t.role for t, step in zip(tasks(), steps, strict=True) if language in step.guilty}
     found: list[Diagnosis] = []

@@ -4,15 +4,18 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from crossfoot.core.function import Implementation
 from crossfoot.core.values import Floats
-from crossfoot.ex1.sides import Side, part
-from crossfoot.ex1.tables import profit
+from crossfoot.exercises.ex1.sides import part
+from crossfoot.exercises.ex1.tables import profit
 
 # 1500 steps in all. The first few are the long ones.
 WHOLE_DESCENT = [1] * 20 + [20] * 74
 
 
-def descent_path(side: Side, legs: Iterable[int], function: str = "gradient_descent") -> Floats:
+def descent_path(
+    side: Implementation, legs: Iterable[int], function: str = "gradient_descent"
+) -> Floats:
     """Theta at the start, and after each leg of so many steps."""
     path: list[Floats] = [np.zeros(2)]
     for steps in legs:

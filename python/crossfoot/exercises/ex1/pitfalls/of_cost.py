@@ -6,8 +6,8 @@ from operator import itemgetter
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.pitfalls.entry import Dials, Example, Pitfall
-from crossfoot.ex1.pitfalls.probes import profit_cost, scaled_housing
+from crossfoot.exercises.ex1.pitfalls.entry import Dials, Example, Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import profit_cost, scaled_housing
 
 _AT_ZERO = Example("cost at theta = 0", lambda: profit_cost(0, 0), itemgetter("cost"))
 _AT_A_LINE = Example("cost at theta = (-1, 2)", lambda: profit_cost(-1, 2), itemgetter("cost"))

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from crossfoot.core.values import Floats
-from crossfoot.ex1.pitfalls.probes import Output, Probe
-from crossfoot.ex1.tables import design
+from crossfoot.exercises.ex1.pitfalls.probes import Output, Probe
+from crossfoot.exercises.ex1.tables import design
 
 # Takes the recipe, X, y, theta, the learning rate over m, and how many steps came before.
 Update = Callable[["Recipe", Floats, Floats, Floats, float, int], Floats]

@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from crossfoot.core.function import Implementation
 from crossfoot.core.values import Floats
-from crossfoot.ex1.referee.precision import doubles
-from crossfoot.ex1.sides import Side, part, referee
-from crossfoot.ex1.tables import HOUSE, design, housing, profit
+from crossfoot.exercises.ex1.referee.precision import doubles
+from crossfoot.exercises.ex1.sides import part, referee
+from crossfoot.exercises.ex1.tables import HOUSE, design, housing, profit
 
 Role = Literal["cost", "descent", "normalize", "normal-equation", "prediction"]
 # What a function gave, by the name of each quantity.
@@ -44,7 +45,7 @@ class Probe:
     def X(self) -> Floats:
         return design(self.features)
 
-    def run(self, side: Side, function: str = "") -> Output:
+    def run(self, side: Implementation, function: str = "") -> Output:
         """What the side's function for this role gives, or another of its functions."""
         usual, quantities = FUNCTIONS[self.role]
         descent = self.alpha, self.iterations

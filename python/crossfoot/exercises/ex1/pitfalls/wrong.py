@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crossfoot.ex1.regression import (
+from crossfoot.exercises.ex1.regression import (
     Descent,
     Forecast,
     Matrix,

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from crossfoot.core.comparator import compare
+from crossfoot.core.function import CallFailed
+from crossfoot.core.judge import judge
+from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules
-from crossfoot.core.tolerance import Tolerance, correct_digits
+from crossfoot.core.tolerance import Tolerance
 from crossfoot.core.values import Floats
-from crossfoot.ex1.referee.precision import doubles
-from crossfoot.ex1.sides import LANGUAGE_NAMES, Language, SideFailed
+from crossfoot.exercises.ex1.referee.precision import doubles
+from crossfoot.exercises.ex1.sides import LANGUAGE_NAMES, Language
 
 AGREE = "agree"
 
@@ -55,8 +57,8 @@ class Step:
         return "\n".join([*lines, f"  Allowed {self.allowance.tolerance}. {self.allowance.reason}"])
 
 
-def judge(name: str, python: Any, r: Any, exact: Any, allowance: Allowance) -> Step:
-    """Either side's value may be the SideFailed that kept it from giving one."""
+def compare_step(name: str, python: Any, r: Any, exact: Any, allowance: Allowance) -> Step:
+    """Either side's value may be the CallFailed that kept it from giving one."""
     exact = doubles(exact)
     answers = [assess(value, exact, allowance.tolerance) for value in (python, r)]
     return Step(name, answers[0], answers[1], exact, allowance, blame(*answers))
@@ -69,16 +71,17 @@ def blame(python: Answer, r: Answer) -> str:
 
 
 def assess(value: Any, exact: Floats, tolerance: Tolerance) -> Answer:
-    if isinstance(value, SideFailed):
+    if isinstance(value, CallFailed):
         return Answer(None, 0.0, str(value))
-    findings = compare(value, exact, Rules.of(tolerance.rtol, tolerance.atol))
+    rules = Rules.of(tolerance.rtol, tolerance.atol)
+    judgement = judge(Outcome("value", value), Outcome("value", exact), rules)
+    findings = judgement.findings
     leaves = findings.leaves
     numbers = None
     if len(leaves) == 1 and leaves[0].left.dtype == float:
         cells = leaves[0].left
         numbers = cells.reshape(exact.shape) if leaves[0].same_shape else cells
-    floor = tolerance.atol / tolerance.rtol if tolerance.rtol else 0.0
-    digits = 0.0 if numbers is None else correct_digits(numbers, exact, floor)
+    digits = judgement.digits
     if not findings.agrees:
         worst = findings.differences[0]
         where = f" at {worst.path}" if worst.path else ""

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from crossfoot.core.function import CallFailed, Implementation
 from crossfoot.core.tolerance import Tolerance
 from crossfoot.core.values import Floats
-from crossfoot.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.ex1.pitfalls.entry import Dials, Pitfall
-from crossfoot.ex1.pitfalls.probes import Output, Probe, Role, probes
-from crossfoot.ex1.pitfalls.recipe import Recipe
-from crossfoot.ex1.sides import Language, Side, SideFailed
+from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.pitfalls.entry import Dials, Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import Output, Probe, Role, probes
+from crossfoot.exercises.ex1.pitfalls.recipe import Recipe
+from crossfoot.exercises.ex1.sides import Language
 
 # Says whether what the suspect gave for a probe is what a recipe gives.
 Matcher = Callable[[Probe, Recipe], bool]
@@ -123,7 +124,7 @@ class Diagnosis:
 
 
 def diagnose(
-    side: Side,
+    side: Implementation,
     language: Language,
     role: Role,
     function: str = "",
@@ -160,8 +161,8 @@ def diagnose(
     return Diagnosis(language, role, failing[0], found)
 
 
-def _attempt(probe: Probe, side: Side, function: str) -> dict[str, Any] | None:
+def _attempt(probe: Probe, side: Implementation, function: str) -> dict[str, Any] | None:
     try:
         return {name: np.array(value, float) for name, value in probe.run(side, function).items()}
-    except (SideFailed, TypeError, ValueError):
+    except (CallFailed, TypeError, ValueError):
         return None

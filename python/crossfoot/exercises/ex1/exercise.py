@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from crossfoot.core.function import CallFailed, Implementation
 from crossfoot.core.tolerance import Tolerance
-from crossfoot.ex1.pitfalls.probes import Role
-from crossfoot.ex1.sides import Side, SideFailed, part, referee
-from crossfoot.ex1.steps import Allowance, Step, judge
-from crossfoot.ex1.tables import (
+from crossfoot.exercises.ex1.pitfalls.probes import Role
+from crossfoot.exercises.ex1.sides import part, referee
+from crossfoot.exercises.ex1.steps import Allowance, Step, compare_step
+from crossfoot.exercises.ex1.tables import (
     GRID_INTERCEPTS,
     GRID_SLOPES,
     HOUSE,
@@ -48,6 +49,9 @@ DESCENTS = (
     (0.3, 400, 0),
 )
 
+# Takes a function's name and its arguments, as an Implementation does.
+Caller = Callable[..., Any]
+
 
 @dataclass(frozen=True)
 class Task:
@@ -56,7 +60,7 @@ class Task:
     name: str
     role: Role
     allowance: Allowance
-    compute: Callable[[Side], Any]
+    compute: Callable[[Caller], Any]
 
 
 def descent_name(quantity: str, alpha: float, iterations: int, ddof: int = 1) -> str:
@@ -67,10 +71,10 @@ def descent_name(quantity: str, alpha: float, iterations: int, ddof: int = 1) ->
 def _profit_tasks() -> Iterator[Task]:
     X, y, zero = profit().X, profit().y, np.zeros(2)
 
-    def descent(side: Side, name: str) -> Any:
+    def descent(side: Caller, name: str) -> Any:
         return part(side("gradient_descent", X, y, zero, 0.01, 1500), name)
 
-    def dollars(side: Side) -> Any:
+    def dollars(side: Caller) -> Any:
         # Scaling the query, and not the answer, leaves all the arithmetic to the side.
         return side("predict_linear", design(POPULATIONS) * 10_000, descent(side, "theta"))
 
@@ -88,7 +92,7 @@ def _housing_tasks() -> Iterator[Task]:
     features, y, _ = housing()
     X = housing().X
 
-    def field(name: str, function: str, *args: Any) -> Callable[[Side], Any]:
+    def field(name: str, function: str, *args: Any) -> Callable[[Caller], Any]:
         return lambda side: part(side(function, *args), name)
 
     for name, result, ddof, allowance in (
@@ -105,10 +109,10 @@ def _housing_tasks() -> Iterator[Task]:
             compute = field(result, "predict_by_descent", features, y, HOUSE, *run)
             yield Task(descent_name(name, *run), "prediction", DESCENT, compute)
 
-    def theta(side: Side) -> Any:
+    def theta(side: Caller) -> Any:
         return side("normal_equation", X, y)
 
-    def price(side: Side) -> Any:
+    def price(side: Caller) -> Any:
         return side("predict_linear", design(HOUSE), theta(side))
 
     yield Task("housing: theta, normal equation", "normal-equation", INVERSE, theta)
@@ -120,16 +124,16 @@ def tasks() -> tuple[Task, ...]:
     return (*_profit_tasks(), *_housing_tasks())
 
 
-def run_steps(python: Side, r: Side) -> list[Step]:
+def run_steps(python: Implementation, r: Implementation) -> list[Step]:
     # R comes last, so that it starts up while the others work.
     exact, in_python, in_r = (_values(side) for side in (referee, python, r))
     return [
-        judge(task.name, ours, theirs, truth, task.allowance)
+        compare_step(task.name, ours, theirs, truth, task.allowance)
         for task, ours, theirs, truth in zip(tasks(), in_python, in_r, exact, strict=True)
     ]
 
 
-def _values(side: Side) -> list[Any]:
+def _values(side: Implementation) -> list[Any]:
     results: dict[tuple[Any, ...], Any] = {}
 
     def once(name: str, *args: Any) -> Any:
@@ -143,6 +147,6 @@ def _values(side: Side) -> list[Any]:
     for task in tasks():
         try:
             values.append(task.compute(once))
-        except SideFailed as failure:
+        except CallFailed as failure:
             values.append(failure)
     return values

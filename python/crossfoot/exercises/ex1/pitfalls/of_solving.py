@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from crossfoot.ex1.pitfalls.entry import Example, Pitfall
-from crossfoot.ex1.pitfalls.probes import (
+from crossfoot.exercises.ex1.pitfalls.entry import Example, Pitfall
+from crossfoot.exercises.ex1.pitfalls.probes import (
     SQUARE_METRES_PER_FOOT,
     housing_in_two_units,
     housing_probe,

@@ -1,0 +1,76 @@
+"""The one kind of function: it has a label, and turns a call into an outcome."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from crossfoot.core.errors import CrossfootError
+from crossfoot.core.outcome import Outcome
+
+Key = int | str
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """Arguments by position (0, 1, ...) or by name."""
+
+    values: Mapping[Key, Any]
+
+    @classmethod
+    def of(cls, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> "Call":
+        return cls(dict([*enumerate(args), *kwargs.items()]))
+
+    @property
+    def args(self) -> list[Any]:
+        return [value for key, value in self.values.items() if isinstance(key, int)]
+
+    @property
+    def kwargs(self) -> dict[str, Any]:
+        return {key: value for key, value in self.values.items() if isinstance(key, str)}
+
+    @property
+    def rows(self) -> int:
+        """The most rows that any argument has."""
+        return max(map(_rows, self.values.values()), default=0)
+
+    def having(self, changes: Mapping[Any, Any]) -> "Call":
+        return Call({**self.values, **changes})
+
+
+def _rows(value: Any) -> int:
+    if isinstance(value, Mapping):
+        return max(map(_rows, value.values()), default=0)
+    if isinstance(value, list | tuple):
+        return max(len(value), _rows(value[0])) if value else 0
+    return max(getattr(value, "shape", ()), default=0)
+
+
+class Function(Protocol):
+    """Python's, R's, a referee, a task's reference, a pitfall and a learner's are all of this kind.
+
+    Calling one leaves the arguments as they were. What goes wrong inside it is in the outcome.
+    """
+
+    @property
+    def label(self) -> str:
+        """What a sentence calls it, such as "R" or "the referee"."""
+
+    def __call__(self, call: Call, /) -> Outcome: ...
+
+
+class CallFailed(CrossfootError):
+    """A function raised, hung or crashed."""
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """The functions of one Python module or R file, by name."""
+
+    function: Callable[[str], Function]
+
+    def __call__(self, name: str, *args: Any) -> Any:
+        """The named function's value, or CallFailed."""
+        outcome = self.function(name)(Call.of(args, {}))
+        if not outcome.ok:
+            raise CallFailed(outcome.message)
+        return outcome.value

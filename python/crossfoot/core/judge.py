@@ -1,0 +1,58 @@
+"""The one judge: whether an outcome is a referee's value, and how many digits it has right."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crossfoot.core.comparator import compare
+from crossfoot.core.differences import Difference, Findings, Leaf
+from crossfoot.core.forms import as_form, describe
+from crossfoot.core.outcome import Outcome
+from crossfoot.core.rules import Rules
+from crossfoot.core.tolerance import ALL_DIGITS, correct_digits
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """In `findings`, the judged outcome is on the left and the referee's on the right."""
+
+    findings: Findings
+
+    @property
+    def right(self) -> bool:
+        return self.findings.agrees
+
+    @property
+    def digits(self) -> float:
+        """Those that the worst element has right, from 0 to 16."""
+        if self.findings.mismatches:
+            return 0.0
+        return min(map(_digits, self.findings.leaves))
+
+
+def judge(outcome: Outcome, exact: Outcome, rules: Rules, input_rows: int = 0) -> Judgement:
+    return Judgement(compare_outcomes(outcome, exact, rules, input_rows))
+
+
+def compare_outcomes(left: Outcome, right: Outcome, rules: Rules, input_rows: int = 0) -> Findings:
+    """An outcome without a value agrees with nothing."""
+    if left.ok and right.ok:
+        return compare(left.value, right.value, rules, input_rows)
+    return Findings((), (Difference("", _describe(left), _describe(right)),))
+
+
+def _describe(outcome: Outcome) -> str:
+    if outcome.ok:
+        return f"gave {describe(as_form(outcome.value))}"
+    return f"failed: {outcome.message}"
+
+
+def _digits(leaf: Leaf) -> float:
+    if not (leaf.numeric and leaf.same_shape):
+        return ALL_DIGITS if leaf.agrees else 0.0
+    # A NaN or an infinity that the referee has too is right.
+    counted = np.isfinite(leaf.right) | leaf.wrong
+    if not counted.any():
+        return ALL_DIGITS
+    rtol, atol = leaf.tolerance.rtol, leaf.tolerance.atol
+    return correct_digits(leaf.left[counted], leaf.right[counted], atol / rtol if rtol else 0.0)

@@ -1,0 +1,1 @@
+"""What an exercise is, and the two that come with crossfoot."""

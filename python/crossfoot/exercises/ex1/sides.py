@@ -1,0 +1,45 @@
+"""The three implementations of the exercise: Python's, R's and the referee's."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from crossfoot.core.function import CallFailed, Implementation
+from crossfoot.exercises.ex1 import regression
+from crossfoot.exercises.ex1.referee import exact
+from crossfoot.runtimes.bundled import R_SOURCES
+from crossfoot.runtimes.python_function import PythonFunction
+from crossfoot.runtimes.r_function import RFunction
+from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RDefinition, RSession
+
+Language = Literal["python", "r"]
+LANGUAGE_NAMES = {"python": "Python", "r": "R"}
+R_REFERENCE = R_SOURCES / "ex1.R"
+
+
+def python_side(holder: object = regression, label: str = "Python") -> Implementation:
+    """The functions of a module, or the methods of an object."""
+
+    def function(name: str) -> PythonFunction:
+        if not hasattr(holder, name):
+            raise CallFailed(f"There is no function {name}.")
+        return PythonFunction(getattr(holder, name), label, copies_arguments=False)
+
+    return Implementation(function)
+
+
+def r_side(
+    session: RSession, file: Path = R_REFERENCE, timeout: float = DEFAULT_TIMEOUT
+) -> Implementation:
+    return Implementation(lambda name: RFunction(RDefinition(name, file), session, timeout))
+
+
+referee = python_side(exact, "the referee")
+
+
+def part(result: Any, name: str) -> Any:
+    """One of several results, from a dict or a named tuple."""
+    fields = result._asdict() if hasattr(result, "_asdict") else result
+    if not isinstance(fields, Mapping) or name not in fields:
+        raise CallFailed(f"The result has no {name}.")
+    return fields[name]
