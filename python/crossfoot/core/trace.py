@@ -1,0 +1,114 @@
+"""A trace: the numbers that a run read and assigned, statement by statement.
+
+Values are linked by their content and never by their names. The events that gave a value are the
+earlier ones that have the same numbers among their outputs.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from crossfoot.core.values import Floats
+
+# "shown" is a number on its way into a text, such as an argument of print. "call" is the moment at
+# which one of the traced functions is entered.
+Kind = Literal["statement", "shown", "loop", "call"]
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    """`container` is "scalar", "array", "matrix", "frame", "series" or "list"."""
+
+    numbers: Floats
+    container: str = "array"
+    integer: bool = False
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Site:
+    """A statement, a loop or a function in the source, and what is written in it."""
+
+    kind: Kind
+    # The position of its file among the traced ones.
+    source: int
+    line: int
+    last_line: int
+    literals: tuple[float, ...] = ()
+    calls: tuple[str, ...] = ()
+    # What a loop's first line holds.
+    header_names: tuple[str, ...] = ()
+    header_literals: tuple[float, ...] = ()
+
+
+@dataclass(eq=False)
+class Event:
+    """One run of a site. A dict, a list of results or an object is there by its parts."""
+
+    site: Site
+    # It is not finished if it raised or was stopped.
+    finished: bool = True
+    # Which pass of the loop around it this was, from 1, or 0 outside any.
+    pass_number: int = 0
+    inputs: dict[str, Value] = field(default_factory=dict)
+    # An expression's own value has the name "".
+    outputs: dict[str, Value] = field(default_factory=dict)
+    # Of a loop: how many passes it began, and what had changed after each of the first few.
+    passes: int = 0
+    snapshots: dict[int, dict[str, Value]] = field(default_factory=dict)
+    # The events that happened while it ran.
+    inner: list["Event"] = field(default_factory=list)
+
+    def all_inputs(self) -> list[Value]:
+        """With what the functions that it called read, such as globals."""
+        found = (value for event in (self, *self.inner) for value in event.inputs.values())
+        return list(dict.fromkeys(found))
+
+    def all_literals(self) -> list[float]:
+        found = (number for event in (self, *self.inner) for number in event.site.literals)
+        return list(dict.fromkeys(found))
+
+    def all_calls(self) -> set[str]:
+        return {name for event in (self, *self.inner) for name in event.site.calls}
+
+
+class Trace:
+    """Events in the order in which they ended. Only the first runs of a site are in it."""
+
+    def __init__(self, events: list[Event]) -> None:
+        self.events = events
+        self._positions: Mapping[Event, int] = {event: at for at, event in enumerate(events)}
+        self._givers: dict[bytes, list[Event]] = defaultdict(list)
+        for event in events:
+            for value in event.outputs.values():
+                self._givers[_content(value)].append(event)
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self.events)
+
+    def givers(self, value: Value, before: Event) -> list[Event]:
+        """The earlier events that gave these numbers."""
+        end = self._positions[before]
+        return [e for e in self._givers.get(_content(value), ()) if self._positions[e] < end]
+
+    def ancestors(
+        self, event: Event, stop_at: Callable[[Value], bool] = lambda value: False
+    ) -> list[Event]:
+        """The event, and those that it depends on, nearest first.
+
+        It does not look behind the values that `stop_at` is true of.
+        """
+        found, seen, followed = [event], {event}, set[Value]()
+        for current in found:
+            for value in current.all_inputs():
+                if value not in followed and not stop_at(value):
+                    followed.add(value)
+                    fresh = [giver for giver in self.givers(value, current) if giver not in seen]
+                    seen.update(fresh)
+                    found += reversed(fresh)
+        return found
+
+
+def _content(value: Value) -> bytes:
+    return value.numbers.tobytes()

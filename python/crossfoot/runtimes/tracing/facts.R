@@ -1,0 +1,45 @@
+# What is written in a piece of R: the names that it reads and sets, its numbers and its calls.
+
+is_call_to <- function(node, names) {
+  is.call(node) && is.name(node[[1]]) && any(as.character(node[[1]]) == names)
+}
+
+is_assignment <- function(node) is_call_to(node, c("<-", "=", "<<-"))
+
+# The variable that an assignment to x, x[1] or names(x)[2] changes.
+target_of <- function(node) {
+  while (is.call(node) && length(node) > 1) node <- node[[2]]
+  as.character(node)[1]
+}
+
+facts_of <- function(tree) {
+  found <- new.env()
+  visit <- function(node) {
+    if (is.name(node)) {
+      found$reads <- c(found$reads, as.character(node))
+    } else if (is.numeric(node)) {
+      found$literals <- c(found$literals, node)
+    } else if (is.call(node)) {
+      head <- node[[1]]
+      if (is_call_to(head, c("::", ":::"))) head <- head[[3]]
+      name <- if (is.name(head)) as.character(head) else ""
+      found$calls <- c(found$calls, name)
+      parts <- seq_along(node)[if (nzchar(name)) -1 else TRUE]
+      if (any(name == c("<-", "=", "<<-", "for"))) {
+        found$writes <- c(found$writes, target_of(node[[2]]))
+        if (!is.call(node[[2]])) parts <- parts[-1]
+      } else if (any(name == c("$", "@"))) {
+        parts <- 2
+      }
+      for (at in parts) visit(node[[at]])
+    }
+  }
+  visit(tree)
+  literals <- as.double(found$literals)
+  list(
+    reads = setdiff(as.character(found$reads), c("", "...")),
+    writes = unique(as.character(found$writes)),
+    literals = unique(literals[is.finite(literals)]),
+    calls = unique(as.character(found$calls))
+  )
+}

@@ -1,0 +1,78 @@
+"""Turn a tracer's notes into events.
+
+The notes are columns, which cross from R far quicker than many small lists:
+
+- `sites`: the fields of `Site`, for each site that the events refer to by its position here.
+- `events`: `site`, `finished`, `pass_number`, `passes`, and `start`, the number of events that
+  had ended when this one began.
+- `seen`: which `event` saw which `value` under which `name`, and `when`: -1 as an input, 0 as an
+  output, or else after that many passes.
+- `values`: `numbers` holds those of all of them, by rows. Each has its `size`, its `rows` (0 unless
+  it is a table), `container`, `integer`, and `labels` with a tab between.
+
+Events and values are numbered from 0 over all the notes of a run.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.trace import Event, Site, Value
+
+
+def listed(value: Any) -> list[Any]:
+    """A sequence from a worker, where one of length one arrives as a scalar."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list) else list(np.atleast_1d(value).tolist())
+
+
+class TraceReader:
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self._values: list[Value] = []
+
+    def read(self, notes: dict[str, Any]) -> list[Event]:
+        """The new events. They are added to `events` too."""
+        self._read_values(notes["values"])
+        sites, known = [_site(site) for site in listed(notes["sites"])], len(self.events)
+        columns = "site", "finished", "pass_number", "passes", "start"
+        for site, finished, pass_number, passes, start in _rows(notes["events"], columns):
+            event = Event(sites[int(site)], bool(finished), int(pass_number), passes=int(passes))
+            event.inner = self.events[int(start) :]
+            self.events.append(event)
+        for index, when, name, value in _rows(notes["seen"], ("event", "when", "name", "value")):
+            event = self.events[int(index)]
+            if when > 0:
+                seen = event.snapshots.setdefault(int(when), {})
+            else:
+                seen = event.inputs if when < 0 else event.outputs
+            seen[str(name)[:100]] = self._values[int(value)]
+        return self.events[known:]
+
+    def _read_values(self, values: dict[str, Any]) -> None:
+        numbers, start = np.atleast_1d(np.asarray(values["numbers"], float)), 0
+        columns = "size", "rows", "container", "integer", "labels"
+        for size, rows, container, integer, labels in _rows(values, columns):
+            shape = () if container == "scalar" else (int(rows), -1) if rows else (int(size),)
+            own = numbers[start : start + int(size)].reshape(shape)
+            names = tuple(str(labels).split("\t")) if labels else ()
+            self._values.append(Value(own, str(container), bool(integer), names))
+            start += int(size)
+
+
+def _rows(table: dict[str, Any], columns: tuple[str, ...]) -> Any:
+    return zip(*(listed(table[column]) for column in columns), strict=True)
+
+
+def _site(site: dict[str, Any]) -> Site:
+    return Site(
+        site["kind"],
+        int(site["source"]),
+        int(site["line"]),
+        int(site["last_line"]),
+        tuple(map(float, listed(site["literals"]))),
+        tuple(map(str, listed(site["calls"]))),
+        tuple(map(str, listed(site["header_names"]))),
+        tuple(map(float, listed(site["header_literals"]))),
+    )
