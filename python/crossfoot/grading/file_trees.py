@@ -1,0 +1,134 @@
+"""Folders and zips as one kind of tree, which is listed and read only when asked."""
+
+import io
+import os
+import stat
+import struct
+import threading
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+# All that a damaged, encrypted or missing file raises.
+READ_ERRORS = (
+    *(OSError, EOFError, RuntimeError, ValueError, OverflowError),
+    *(zipfile.BadZipFile, zlib.error, struct.error),
+)
+_OF_TOOLS = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "renv", "venv"}
+_OF_SYSTEMS = {"Thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    size: int
+    read: Callable[[], bytes]
+    # Where it is on disk, unless it is in a zip.
+    path: Path | None = None
+    # Its name in a download, if that had an ending which may or may not be the learner's own.
+    other_name: str | None = None
+
+
+@dataclass(frozen=True)
+class Folder:
+    name: str
+    entries: Callable[[], list["Entry"]]
+
+
+@dataclass(frozen=True)
+class Skipped:
+    name: str
+    # Completes "Not read (...)".
+    reason: str
+
+
+Entry = File | Folder | Skipped
+_Member = tuple[tuple[str, ...], zipfile.ZipInfo]
+
+
+def suffix(entry: Entry) -> str:
+    return PurePosixPath(entry.name).suffix.lower()
+
+
+def is_zip(entry: Entry) -> bool:
+    return isinstance(entry, File) and suffix(entry) == ".zip"
+
+
+def is_clutter(entry: Entry) -> bool:
+    return entry.name.startswith(".") or entry.name in _OF_TOOLS | _OF_SYSTEMS
+
+
+def describe_error(error: Exception) -> str:
+    """Without the path, which may be shown to a learner."""
+    return getattr(error, "strerror", None) or str(error) or "it is cut short"
+
+
+def on_disk(path: Path, follow_link: bool = False) -> Entry:
+    try:
+        status = path.stat(follow_symlinks=follow_link)
+    except OSError as error:
+        return Skipped(path.name, describe_error(error).lower())
+    if stat.S_ISDIR(status.st_mode):
+        return Folder(path.name, lambda: [on_disk(path / n) for n in sorted(os.listdir(path))])
+    if stat.S_ISREG(status.st_mode):
+        return File(path.name, status.st_size, partial(_read_file, path, status.st_size), path)
+    # A link could lead to the teacher's own files.
+    return Skipped(path.name, "a link" if stat.S_ISLNK(status.st_mode) else "not an ordinary file")
+
+
+def _read_file(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+class Zip:
+    """Indexed once, and then read from any thread. It closes when nothing refers to it."""
+
+    def __init__(self, file: File) -> None:
+        self._name = file.name
+        self._archive = zipfile.ZipFile(file.path or io.BytesIO(file.read()))
+        self._lock = threading.Lock()
+
+    def folder(self) -> Folder:
+        members = [(_parts(member), member) for member in self._archive.infolist()]
+        return Folder(self._name, partial(self._entries, members, 0))
+
+    def _entries(self, members: list[_Member], depth: int) -> list[Entry]:
+        entries: list[Entry] = []
+        folders: dict[str, list[_Member]] = {}
+        for parts, member in members:
+            if len(parts) == depth + 1 and not member.filename.endswith(("/", "\\")):
+                entries.append(self._file(parts[depth], member))
+            elif len(parts) > depth:
+                folders.setdefault(parts[depth], []).append((parts, member))
+        for name, inner in folders.items():
+            entries.append(Folder(name, partial(self._entries, inner, depth + 1)))
+        return sorted(entries, key=lambda entry: entry.name)
+
+    def _file(self, name: str, member: zipfile.ZipInfo) -> Entry:
+        if stat.S_ISLNK(member.external_attr >> 16):
+            return Skipped(name, "a link")
+        return File(name, member.file_size, partial(self._read, member))
+
+    def _read(self, member: zipfile.ZipInfo) -> bytes:
+        if member.flag_bits & 0x1:
+            raise zipfile.BadZipFile("the zip needs a password")
+        # The other methods can expand without limit within one read.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise zipfile.BadZipFile("the zip uses a compression other than the usual deflate")
+        with self._lock, self._archive.open(member) as file:
+            return file.read(member.file_size)
+
+
+def _parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
+    name = member.filename
+    if not member.flag_bits & 0x800:
+        # macOS writes names in UTF-8 without setting the flag that says so.
+        try:
+            name = name.encode("cp437").decode()
+        except UnicodeError:
+            name = member.filename
+    return tuple(p for p in name.replace("\\", "/").split("/") if p not in ("", ".", ".."))
