@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, as it builds the image. It installs Python, crossfoot and R.
+set -euo pipefail
+root="$(cd "${AUTOGRADER_ROOT:-/autograder}" && pwd)"
+source "$root/source/environment.sh"
+scratch="$(mktemp -d)"
+trap 'rm -rf "$scratch"' EXIT
+
+# The image's Python is too old for crossfoot, but it can install a newer one.
+if [ ! -x "$python" ]; then
+    if ! python3 -m pip --version; then
+        apt-get update
+        apt-get install -y python3-pip
+    fi
+    python3 -m pip install --no-cache-dir --target "$scratch/installer" "$installer"
+    PYTHONPATH="$scratch/installer" python3 install_python.py "$python_version" "$home/python"
+fi
+
+"$python" -m pip install --no-cache-dir --no-warn-script-location -r requirements.txt
+"$python" -m pip install --no-warn-script-location --no-deps --ignore-installed crossfoot-*.whl
+
+# Installed now, or each submission in R would wait for it.
+"$python" -P - <<'PYTHON'
+import sys
+
+from crossfoot import CrossfootError
+from crossfoot.runtimes.installation import locate
+from crossfoot.runtimes.settings import load_settings
+
+try:
+    locate(load_settings())
+except CrossfootError as error:
+    sys.exit(f"crossfoot: {error}")
+PYTHON
+
+# A wrong option or a broken exercise should stop the build, not cost each student a grade.
+mkdir "$scratch/trial"
+echo "x = 1" > "$scratch/trial/one.py"
+echo "x <- 1" > "$scratch/trial/two.R"
+status=0
+check "$scratch/trial" "$scratch/results.json" > /dev/null || status=$?
+if [ "$status" -gt 1 ] || [ ! -s "$scratch/results.json" ]; then
+    echo "The autograder could not check a trial solution. The reason is above." >&2
+    exit 1
+fi
+echo "The autograder is ready."

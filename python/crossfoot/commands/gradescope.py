@@ -1,0 +1,38 @@
+"""Build an autograder to upload to Gradescope."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from crossfoot.commands.outputs import check_outputs, write_output
+from crossfoot.core.text import printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("output", type=Path, metavar="ZIP", help="the file to write, such as autograder.zip")
+    add("--exercise", metavar="NAME_OR_FILE", help="the exercise to grade (default: ex1)")
+    add("--require", metavar="ROLES", help='roles that must be present, with commas, or "all"')
+    add("--hints", choices=("verdict", "where", "fix"), help="how much to give away (default: fix)")
+
+
+def run(options: Namespace) -> bool:
+    from crossfoot.commands.autograder.building import AUTOGRADER, build, r_version
+    from crossfoot.runtimes.settings import load_settings
+
+    passed_on = {"require": options.require, "hints": options.hints}
+    files: list[Path] = []
+    if options.exercise is not None:
+        from crossfoot.exercises.loading import load_exercise  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+        files = list(load_exercise(options.exercise).files)
+        if not files:
+            passed_on["exercise"] = options.exercise
+    check_outputs([(options.output, AUTOGRADER)], files)
+    settings = load_settings()
+    check_options = [f"--{name}={value}" for name, value in passed_on.items() if value]
+    content = build(check_options, files, settings)
+    write_output(options.output, content.decode(AUTOGRADER.encoding), AUTOGRADER)
+    if options.output.is_file():
+        r = ", ".join([f"R {r_version(settings)}", *settings.packages])
+        print(printable(f"Wrote {options.output}, which installs {r}. Upload it to Gradescope."))
+    return True
