@@ -1,4 +1,4 @@
-# Exercise 1, linear regression, in R. It matches python/crossfoot/exercises/ex1/regression.py function for
+# Exercise 1, linear regression, in R. It matches exercises/ex1/regression.py function for
 # function. Run it with Rscript to print the exercise's results.
 
 # The design matrix: a column of ones, then the features.

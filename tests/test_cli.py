@@ -8,7 +8,7 @@ import pytest
 
 from crossfoot import cli
 from crossfoot.exercises.ex1 import regression
-from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
+from crossfoot.exercises.ex1.exercise import exercise
 
 
 def test_ex1_prints_the_steps_then_the_pitfalls_and_the_versions(crossfoot):
@@ -39,7 +39,7 @@ def test_a_difference_is_exit_1(monkeypatch, capsys):
 def test_pitfalls_lists_and_explains(capsys):
     assert cli.main(["pitfalls"]) == 0
     listed = capsys.readouterr().out
-    assert all(name in listed for name in PITFALLS)
+    assert all(name in listed for name in exercise.pitfalls)
     assert cli.main(["pitfalls", "length-counts-cells"]) == 0
     assert "wrong  16.0363669\n  right  32.0727339" in capsys.readouterr().out
 

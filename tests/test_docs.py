@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r'(?ms)^```(\w+)(?: title="(.+?)")?\n(.*?)^```$')
 # Its lines are those of the samples, which the catalogue's own tests check.
-GENERATED = "pitfalls.md"
+GENERATED = ("pitfalls.md", "pitfalls-ex2.md")
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ GENERATED = "pitfalls.md"
     [
         page
         for page in PAGES
-        if page.name != GENERATED and re.search("```(python|sh)", page.read_text())
+        if page.name not in GENERATED and re.search("```(python|sh)", page.read_text())
     ],
     ids=lambda page: page.name,
 )

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from crossfoot.core.errors import RWarning as RWarning
     from crossfoot.core.errors import SetupError as SetupError
     from crossfoot.core.errors import TableError as TableError
+    from crossfoot.exercises.exercise import Exercise as Exercise
     from crossfoot.fitting.frames import fit as fit
     from crossfoot.fitting.result import Fit as Fit
     from crossfoot.parity.causes.cause import Cause as Cause
@@ -33,6 +34,7 @@ _HOMES = {
     "ConversionError": "core.errors",
     "CrossfootError": "core.errors",
     "Disagreement": "parity.comparison",
+    "Exercise": "exercises.exercise",
     "Exploration": "parity.exploring.tally",
     "Fit": "fitting.result",
     "Pair": "parity.pair",

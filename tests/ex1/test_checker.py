@@ -6,15 +6,11 @@ import types
 import pytest
 
 from crossfoot.exercises.ex1 import regression
-from crossfoot.exercises.ex1.pitfalls import wrong
-from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.exercises.ex1.pitfalls.diagnosis import diagnose
-from crossfoot.exercises.ex1.pitfalls.probes import FUNCTIONS
-from crossfoot.exercises.ex1.run import run_exercise
+from crossfoot.exercises.ex1.exercise import exercise as ex1
+from crossfoot.exercises.ex1.run import FUNCTIONS, run_exercise
 from crossfoot.exercises.ex1.sides import R_REFERENCE, python_side, r_side
+from crossfoot.exercises.implementations import Implemented, diagnose
 from crossfoot.report.exercise import print_exercise
-from crossfoot.report.pitfalls import catalogue_markdown
-from crossfoot.runtimes.bundled import R_SOURCES
 from crossfoot.runtimes.r_session import RSession
 
 
@@ -75,7 +71,7 @@ def test_broken_python_is_blamed(session, old, new, names):
     [
         ("(2 * nrow(X))", "(2 * length(X))", ["length-counts-cells"]),
         (", tol = 0)", ")", ["ginv-default-tolerance"]),
-        ("step in seq_len(iterations)", "step in 2:iterations", ["history-off-by-one"]),
+        ("step in seq_len(iterations)", "step in 2:iterations", ["iterations-off-by-one"]),
         ("sum(residuals^2) / (2 * nrow(X))", "NA_real_", []),
         ("drop(X %*% theta)", "NULL", []),
         ("drop(X %*% theta)", "quit(status = 0)", []),
@@ -102,8 +98,10 @@ def test_a_bug_that_both_share_is_caught(session, broken_r, capsys):
 
 @pytest.mark.parametrize("role", ["cost", "descent", "normalize", "prediction"])
 def test_right_functions_are_not_accused(session, role):
-    assert diagnose(python_side(), "python", role) is None
-    assert diagnose(r_side(session), "r", role) is None
+    for language, side in (("python", python_side()), ("r", r_side(session))):
+        assert (
+            diagnose(Implemented(ex1.tasks[role], side.function(FUNCTIONS[role])), language) is None
+        )
 
 
 def test_a_coincidence_on_the_courses_table_names_nothing():
@@ -111,20 +109,4 @@ def test_a_coincidence_on_the_courses_table_names_nothing():
     side = broken_python(
         "return float(residuals @ residuals) / (2 * len(y))", "return y @ y / len(y)"
     )
-    assert diagnose(side, "python", "cost").pitfalls == ()
-
-
-@pytest.mark.parametrize("pitfall", PITFALLS.values(), ids=PITFALLS)
-def test_the_line_shown_is_in_the_sample_and_the_clue_finds_a_line(pitfall):
-    if pitfall.sample_language == "python":
-        source = inspect.getsource(getattr(wrong, pitfall.sample))
-    else:
-        source = (R_SOURCES / "pitfalls.R").read_text().split(f"\n{pitfall.sample} <- ")[1]
-        source = source.split("\n}\n")[0]
-    assert pitfall.wrong_line in source
-    assert pitfall.find_clue(source.splitlines()) is not None
-    assert set(pitfall.roles) <= set(FUNCTIONS)
-
-
-def test_the_docs_page_is_made_from_the_catalogue(root):
-    assert (root / "docs" / "pitfalls.md").read_text() == catalogue_markdown() + "\n"
+    assert diagnose(Implemented(ex1.tasks["cost"], side.function("cost")), "python").pitfalls == []

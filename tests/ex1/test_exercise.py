@@ -1,4 +1,4 @@
-"""The comparison itself: one test for each step, and one for each pitfall."""
+"""The steps of `crossfoot ex1`, and the figures that the course and its pitfalls are known by."""
 
 import hashlib
 import json
@@ -7,9 +7,9 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from crossfoot.exercises.ex1.exercise import run_steps, tasks
-from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.exercises.ex1.pitfalls.demonstration import demonstrate
+from crossfoot.exercises.demonstration import demonstrate
+from crossfoot.exercises.ex1.comparison import quantities, run_steps
+from crossfoot.exercises.ex1.exercise import exercise
 from crossfoot.exercises.ex1.sides import python_side, r_side
 from crossfoot.runtimes.bundled import FIXTURES
 
@@ -26,7 +26,7 @@ def steps(session):
     return {step.name: step for step in run_steps(python_side(), r_side(session))}
 
 
-@pytest.mark.parametrize("name", [task.name for task in tasks()])
+@pytest.mark.parametrize("name", [quantity.name for quantity in quantities()])
 def test_step(steps, name):
     assert steps[name].verdict == "agree", str(steps[name])
 
@@ -37,14 +37,11 @@ def test_known_figure(steps, name):
     assert rounded_like(step.exact, figures) == [Decimal(figure) for figure in figures]
 
 
-@pytest.mark.parametrize("name", PITFALLS)
-def test_pitfall(session, name):
-    shown = demonstrate(PITFALLS[name], session)
-    assert [pitfall.name for pitfall in shown.diagnosis.pitfalls] == [name]
-    assert shown.step.guilty == [PITFALLS[name].sample_language]
-    assert shown.caught
-    for which, figures in FIGURES["pitfalls"].get(name, {}).items():
-        value = shown.wrong.value if which == "wrong" else shown.step.exact
+@pytest.mark.parametrize("name", FIGURES["pitfalls"])
+def test_known_figure_of_a_pitfall(session, name):
+    shown = demonstrate(exercise, exercise.pitfalls[name], session)
+    for which, figures in FIGURES["pitfalls"][name].items():
+        value = shown.wrong if which == "wrong" else shown.right
         assert rounded_like(value, figures) == [Decimal(figure) for figure in figures]
 
 

@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from crossfoot.core.parts import parts_of
 from crossfoot.exercises.ex1 import regression
-from crossfoot.exercises.ex1.pitfalls.probes import FUNCTIONS, Probe
 from crossfoot.exercises.ex1.referee.problem import Problem
 from crossfoot.exercises.ex1.referee.products import cross_products
-from crossfoot.exercises.ex1.sides import python_side, r_side
+from crossfoot.exercises.ex1.run import FUNCTIONS
+from crossfoot.exercises.ex1.sides import python_side, r_side, referee
+from crossfoot.exercises.ex1.tables import design
 
 
 @st.composite
@@ -28,11 +30,19 @@ def tables(draw):
 @given(tables(), st.floats(0.001, 0.1), st.integers(1, 30), st.sampled_from([0, 1]))
 def test_both_languages_match_the_referee(session, role, table, alpha, iterations, ddof):
     features, y, theta, queries = table
-    probe = Probe(role, "", features, y, theta, alpha, iterations, queries, ddof)
+    X = design(features)
+    arguments = {
+        "cost": (X, y, theta),
+        "descent": (X, y, theta, alpha, iterations),
+        "normalize": (features, ddof),
+        "normal-equation": (X, y),
+        "prediction": (features, y, queries, alpha, iterations, ddof),
+    }[role]
+    exact = parts_of(referee(FUNCTIONS[role], *arguments))
     for side in (python_side(), r_side(session)):
-        for name, value in probe.run(side).items():
-            np.testing.assert_allclose(value, probe.exact[name], 1e-10, 1e-11)
-            assert np.shape(value) in (probe.exact[name].shape, ())
+        for part, right in zip(parts_of(side(FUNCTIONS[role], *arguments)), exact, strict=True):
+            np.testing.assert_allclose(part.cells, right.cells, 1e-10, 1e-11)
+            assert part.cells.shape == right.cells.shape
 
 
 @given(tables())

@@ -2,20 +2,33 @@ import textwrap
 
 import pytest
 
+from crossfoot.exercises.loading import load_exercise
 from crossfoot.grading.sandbox import Limits
-from crossfoot.grading.solution import Terms, check_solution
+from crossfoot.grading.solution import CheckOptions, check_solution
+from crossfoot.grading.submissions.downloads import find_solutions
 
 
 @pytest.fixture
-def check(tmp_path):
+def check_path():
+    def run(path, exercise="ex1", mapping=None, seconds=30, required=()):
+        options = CheckOptions(
+            load_exercise(str(exercise)), mapping or {}, required, Limits(seconds)
+        )
+        return check_solution(find_solutions([str(path)])[0], options)
+
+    return run
+
+
+@pytest.fixture
+def check(tmp_path, check_path):
     """Check a solution made of these files, whose names have _ for their dot."""
 
-    def write_and_check(mapping=None, seconds=30, **files):
+    def write_and_check(mapping=None, seconds=30, exercise="ex1", required=(), **files):
         folder = tmp_path / "solution"
         folder.mkdir(exist_ok=True)
         for name, text in files.items():
             imports = "import numpy as np\n" * name.endswith("_py")
             (folder / ".".join(name.rsplit("_", 1))).write_text(imports + textwrap.dedent(text))
-        return check_solution(str(folder), Terms(mapping or {}, limits=Limits(seconds)))
+        return check_path(folder, exercise, mapping, seconds, required)
 
     return write_and_check

@@ -12,9 +12,11 @@ import pytest
 
 from crossfoot import CrossfootError, cli
 from crossfoot.exercises.ex1 import regression
-from crossfoot.grading import classroom, collecting
-from crossfoot.grading.classroom import check_class
-from crossfoot.grading.solution import Terms, check_solution
+from crossfoot.exercises.loading import load_exercise
+from crossfoot.grading import classroom
+from crossfoot.grading.solution import CheckOptions, check_solution
+from crossfoot.grading.submissions import collecting
+from crossfoot.grading.submissions.downloads import find_solutions
 from crossfoot.runtimes.bundled import FIXTURES
 from crossfoot.runtimes.worker import confinement
 
@@ -22,6 +24,12 @@ NORMAL = {
     "ex1_py": "def normalEqn(X, y): return np.linalg.lstsq(X, y, rcond=None)[0]\n",
     "ex1_R": "normalEqn <- function(X, y) qr.solve(X, y)\n",
 }
+
+
+def check_class(paths, **options):
+    return classroom.check_class(
+        find_solutions(paths), CheckOptions(load_exercise("ex1")), **options
+    )
 
 
 def cost_that(file, action):
@@ -132,7 +140,7 @@ def test_a_zip_is_read_without_being_unpacked(tmp_path):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("../../escaped.R", NORMAL["ex1_R"])
         archive.writestr("__MACOSX/._escaped.R", b"\0")
-    assert check_solution(str(path), Terms()).passes
+    assert check_class([str(path)])[0].passes
     assert not list(tmp_path.parent.rglob("escaped.R"))
 
 
@@ -140,22 +148,20 @@ def test_a_zip_cannot_expand_without_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(collecting, "MOST_BYTES", 10**6)
     with zipfile.ZipFile(tmp_path / "large.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("ex1.py", " " * (10**6 + 1))
-    assert (
-        "larger than the limit" in check_solution(str(tmp_path / "large.zip"), Terms()).problems[0]
-    )
+    assert "larger than the limit" in check_class([str(tmp_path / "large.zip")])[0].problems[0]
 
 
 def test_a_link_in_a_folder_is_not_followed(tmp_path):
     (tmp_path / "ex1.R").symlink_to(FIXTURES / "solutions" / "course-style" / "normalEqn.R")
-    assert check_solution(str(tmp_path), Terms()).functions == []
+    assert check_class([str(tmp_path)])[0].functions == []
 
 
 def test_several_solutions_need_confinement_or_consent(monkeypatch):
     monkeypatch.setattr(confinement, "landlock_version", lambda: 0)
     paths = [str(FIXTURES / "solutions" / "script.py")] * 2
     with pytest.raises(CrossfootError, match="--unconfined"):
-        check_class(paths, Terms())
-    assert [report.passes for report in check_class(paths, Terms(), unconfined=True)] == [True] * 2
+        check_class(paths)
+    assert [report.passes for report in check_class(paths, unconfined=True)] == [True] * 2
 
 
 @pytest.fixture
@@ -181,14 +187,14 @@ def test_deep_folders_cost_one_verdict_and_are_removed(solution, tmp_path, monke
     (tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     deep = solution("[os.mkdir('o/' * depth) for depth in range(1, 1500)]", "deep.py")
-    reports = check_class([str(deep), str(solution("pass"))], Terms())
+    reports = check_class([str(deep), str(solution("pass"))])
     assert [report.passes for report in reports] == [False, True]
     assert not list((tmp_path / "scratch").iterdir())
 
 
 def test_a_fault_of_ours_costs_no_other_result_and_accuses_nobody(solution, monkeypatch, capsys):
     def failing_once(path, terms):
-        return 1 / 0 if path.endswith("a.py") else check_solution(path, terms)
+        return 1 / 0 if path.path.endswith("a.py") else check_solution(path, terms)
 
     monkeypatch.setattr(classroom, "check_solution", failing_once)
     paths = [str(solution("pass", name)) for name in ("a.py", "b.py")]
@@ -217,7 +223,7 @@ def test_an_older_landlock_is_applied_too(solution, tmp_path, monkeypatch, versi
     older = min(version, confinement.landlock_version())
     monkeypatch.setattr(confinement, "landlock_version", lambda: older)
     path = solution(f"open('{tmp_path}/made', 'w')")
-    cost, other = check_solution(str(path), Terms()).functions
+    cost, other = check_class([str(path)])[0].functions
     assert (cost.verdict, other.verdict) == ("error", "correct")
     assert bool(confinement.gaps()) == (older < 3)
 

@@ -6,7 +6,6 @@ import pytest
 
 from crossfoot.exercises.ex1 import regression
 from crossfoot.exercises.ex1.sides import R_REFERENCE
-from crossfoot.grading.solution import Terms, check_solution
 from crossfoot.runtimes.bundled import FIXTURES
 
 DATA = """
@@ -23,7 +22,7 @@ def gradient_descent(X, y, theta, alpha, n):
 RIGHT = {
     "matrix": (MATRIX_COST, "np.matrix"),
     "matrix script": (MATRIX_COST + DATA + "cost(np.matrix(X), np.matrix(y).T, np.matrix([0, 0]))", "As the script"),
-    "in place": (IN_PLACE, "leaves theta"),
+    "in place": (IN_PLACE, "works in place"),
     "frames": ("def cost(X, y, theta): return ((X.values @ theta - y.values) ** 2).mean() / 2", "data frame"),
     "adds ones": ("def cost(x, y, theta): return np.mean((np.c_[np.ones(len(x)), x] @ theta - y) ** 2) / 2", "without ones"),
     "one feature": ("def J(t0, t1, x, y): return sum((t0 + t1 * a - b) ** 2 for a, b in zip(x, y)) / 2 / len(x)", "one feature only"),
@@ -91,8 +90,8 @@ WRONG = {
 
 @pytest.mark.parametrize(("source", "told"), RIGHT.values(), ids=RIGHT)
 def test_a_convention_is_named_and_not_accused(check, source, told):
-    (function,) = check(ex1_py=source).functions
-    assert function.verdict == "correct", function
+    *helpers, function = check(ex1_py=source).functions
+    assert all(each.verdict == "correct" for each in (*helpers, function)), function
     assert told in " ".join([function.convention, *function.notes])
 
 
@@ -112,17 +111,17 @@ def test_no_convention_excuses_a_mistake(check, source, names):
         ("course-style", {"computeCost": [], "gradientDescent": [], "normalEqn": []}),
     ],
 )
-def test_the_samples(name, expected):
-    functions = check_solution(str(FIXTURES / "solutions" / name), Terms()).functions
-    assert {f.name: f.pitfall_names for f in functions} == expected
-    assert all(f.verdict == ("wrong" if f.pitfalls else "correct") for f in functions)
+def test_the_samples(check_path, name, expected):
+    functions = check_path(FIXTURES / "solutions" / name).functions
+    assert {f.name: f.pitfall_names for f in functions if f.role != "predict"} == expected
+    assert all(f.verdict == ("wrong" if f.mistakes else "correct") for f in functions)
 
 
 @pytest.mark.parametrize("path", [regression.__file__, R_REFERENCE], ids=["python", "r"])
-def test_the_reference_passes(path):
-    report = check_solution(str(path), Terms())
+def test_the_reference_passes(check_path, path):
+    report = check_path(path)
     assert report.passes, report
-    assert len({function.role for function in report.functions}) == 4
+    assert {f.role for f in report.functions} >= {"cost", "descent", "normalize", "normal-equation"}
 
 
 @pytest.mark.parametrize(
@@ -206,8 +205,8 @@ def test_a_descent_is_not_blamed_for_its_cost_function(check, cost):
         ({"a_py": "def cost(X, y, theta):\n    return (X - y\nz = 1"}, "error", "SyntaxError"),
         ({"a_R": "cost <- function(X, y, theta) {\n  X %*% theta y\n}"}, "error", "Syntax error on line 2"),
         ({"a_R": "cost <- function(X, y, theta) {\n  sum(X * z)\n}"}, "error", "'z' not found (a.R:2)"),
-        ({"a_R": "library(absent)\nnormalEqn <- function(X, y) pinv(X) %*% y"}, "error", "not installed (absent)"),
-        ({"a_py": "import absent\ndef normalEqn(X, y): return absent.fit(X * 1, y)"}, "error", "absent is neither"),
+        ({"a_R": "library(absent)\nnormalEqn <- function(X, y) pinv(X) %*% y"}, "unchecked", "not installed (absent)"),
+        ({"a_py": "import absent\ndef normalEqn(X, y): return absent.fit(X * 1, y)"}, "unchecked", "absent is neither"),
     ],
 )  # fmt: skip
 def test_what_cannot_be_judged_says_why(check, files, verdict, told):
@@ -235,22 +234,22 @@ def test_other_functions_are_left_alone(check):
     others = """
         def sigmoid(z): return 1 / (1 + np.exp(-z))
         def costFunction(theta, X, y): return -np.mean(y * np.log(sigmoid(X @ theta)))
-        def gradient(X, y, theta): return X.T @ (X @ theta - y) / len(y)
         def mse(X, y, theta): return np.mean((X @ theta - y) ** 2)
         def h(t, X): return X @ t
         def plotCost(X, y, theta): pass
     """
     report = check(ex1_py=others)
-    assert (report.functions, report.passes) == ([], False)
+    assert ([f.role for f in report.functions], report.outcome) == (["predict"], "unchecked")
     assert "--map cost=NAME" in report.problems[0]
-    assert check({"mse": "cost"}, ex1_py=others).functions[0].pitfall_names == ["missing-half"]
+    assert check({"mse": "cost"}, ex1_py=others).in_role("cost")[0].pitfall_names == [
+        "missing-half"
+    ]
 
 
-def test_the_script_is_not_run(check):
-    script = "import sys\nsys.exit()\nwhile True: pass\nraise SystemExit\n"
-    assert check(
-        ex1_py=script + FLAT_COST, ex1_R="quit()\nrepeat {}\n" + R_REFERENCE.read_text()
-    ).passes
+def test_a_script_that_leaves_early_keeps_its_functions(check):
+    script = "import sys\nsys.exit()\nwhile True: pass\n"
+    in_r = "quit()\nrepeat {}\n" + R_REFERENCE.read_text()
+    assert check(ex1_py=script + FLAT_COST, ex1_R=in_r).passes
 
 
 def test_a_notebook_keeps_its_last_definition_and_tells_the_cell(check):

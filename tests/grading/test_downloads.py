@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from crossfoot.grading import collecting
-from crossfoot.grading.collecting import collect
-from crossfoot.grading.documents import Unreadable
-from crossfoot.grading.downloads import Student, find_solutions
+from crossfoot.grading.submissions.collecting import collect
+from crossfoot.grading.submissions.documents import Unreadable
+from crossfoot.grading.submissions.downloads import Student, find_solutions
 
 
 def zipped(files, compression=zipfile.ZIP_DEFLATED):

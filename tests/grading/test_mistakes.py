@@ -85,7 +85,7 @@ IN_PYTHON = [
     ("descent", "gradient-factor", "- alpha / n", "+ alpha / n"),
     ("descent", "loop-runs-once", "    return theta, history", "        return theta, history"),
     ("descent", "history-off-by-one", "np.zeros(num_iters)", "np.zeros(num_iters + 1)"),
-    ("descent", "history-off-by-one", "range(num_iters)", "range(1, num_iters)"),
+    ("descent", "history-off-by-one iterations-off-by-one", "range(num_iters)", "range(1, num_iters)"),
     ("descent", "missing-half", "= computeCostMulti(X, y, theta)", "= np.mean((X @ theta - y) ** 2)"),
     ("descent", "per-row-update", PYTHON_UPDATE, "for a, b in zip(X, y): theta = theta - alpha * (a @ theta - b) * a"),
     ("normalize", "normalize-whole-matrix", "np.std(X, axis=0)", "np.std(X)"),

@@ -9,6 +9,9 @@ from crossfoot.runtimes.settings import load_settings
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--details", action="store_true", help="also print every step, and each fix"
+    )
     parser.add_argument("--json", action="store_true", help="print only JSON")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also draw a self-contained page")
 
@@ -31,5 +34,5 @@ def run(options: Namespace) -> bool:
     if options.json:
         print(dumps(exercise_data(exercise)))
     else:
-        print_exercise(exercise)
+        print_exercise(exercise, options.details)
     return exercise.all_well

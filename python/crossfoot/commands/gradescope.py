@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from crossfoot.commands.exercise_option import add_exercise_option, required_tasks
 from crossfoot.commands.outputs import check_outputs, write_output
 from crossfoot.core.text import printable
 
@@ -10,23 +11,22 @@ from crossfoot.core.text import printable
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("output", type=Path, metavar="ZIP", help="the file to write, such as autograder.zip")
-    add("--exercise", metavar="NAME_OR_FILE", help="the exercise to grade (default: ex1)")
+    add_exercise_option(parser)
     add("--require", metavar="ROLES", help='roles that must be present, with commas, or "all"')
     add("--hints", choices=("verdict", "where", "fix"), help="how much to give away (default: fix)")
 
 
 def run(options: Namespace) -> bool:
     from crossfoot.commands.autograder.building import AUTOGRADER, build, r_version
+    from crossfoot.exercises.loading import load_exercise
     from crossfoot.runtimes.settings import load_settings
 
     passed_on = {"require": options.require, "hints": options.hints}
-    files: list[Path] = []
-    if options.exercise is not None:
-        from crossfoot.exercises.loading import load_exercise  # type: ignore[import-not-found, import-untyped, unused-ignore]
-
-        files = list(load_exercise(options.exercise).files)
-        if not files:
-            passed_on["exercise"] = options.exercise
+    exercise = load_exercise(options.exercise)
+    required_tasks(exercise, options.require)
+    files = exercise.files
+    if not files:
+        passed_on["exercise"] = options.exercise
     check_outputs([(options.output, AUTOGRADER)], files)
     settings = load_settings()
     check_options = [f"--{name}={value}" for name, value in passed_on.items() if value]

@@ -1,37 +1,46 @@
 """List the known mistakes, or run one and explain it."""
 
 import difflib
+import shlex
 from argparse import ArgumentParser, Namespace
 
+from crossfoot.commands.exercise_option import add_exercise_option
 from crossfoot.core.errors import CrossfootError
 
 
 def configure(parser: ArgumentParser) -> None:
+    add_exercise_option(parser)
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("name", nargs="?", metavar="NAME", help="the pitfall to explain")
     choice.add_argument("--markdown", action="store_true", help="print the catalogue as Markdown")
 
 
 def run(options: Namespace) -> bool:
-    from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
-    from crossfoot.exercises.ex1.pitfalls.demonstration import demonstrate
+    from crossfoot.exercises.demonstration import demonstrate
+    from crossfoot.exercises.loading import load_exercise
     from crossfoot.report import pitfalls as report
     from crossfoot.runtimes.r_session import RSession
     from crossfoot.runtimes.versions import versions
 
+    exercise = load_exercise(options.exercise)
+    chosen = [] if options.exercise == "ex1" else ["--exercise", options.exercise]
+    command = shlex.join(["crossfoot", "pitfalls", *chosen])
     if options.markdown:
-        print(report.catalogue_markdown())
+        print(report.catalogue_markdown(exercise, command))
         return True
     if options.name is None:
-        report.print_catalogue()
+        report.print_catalogue(exercise)
         return True
+    pitfalls = {name.lower().replace("_", "-"): each for name, each in exercise.pitfalls.items()}
     name = options.name.lower().replace("_", "-")
-    if name not in PITFALLS:
-        close = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name, PITFALLS, 1))
+    if name not in pitfalls:
+        close = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name, pitfalls, 1))
         raise CrossfootError(
-            f"No pitfall is named {options.name!r}.{close} `crossfoot pitfalls` lists them."
+            f"No pitfall is named {options.name!r}.{close} `{command}` lists them."
         )
     with RSession() as session:
-        shown = demonstrate(PITFALLS[name], session)
-        report.print_demonstration(shown, versions(session))
+        shown = demonstrate(exercise, pitfalls[name], session)
+        report.print_demonstration(
+            exercise, shown, versions(session if pitfalls[name].edit else None)
+        )
     return shown.caught

@@ -1,27 +1,30 @@
-"""Write a starter file for exercise 1."""
+"""Write a starter file for an exercise."""
 
 import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from crossfoot.commands.exercise_option import add_exercise_option
 from crossfoot.core.errors import CrossfootError
 from crossfoot.core.text import printable
-from crossfoot.runtimes.bundled import FIXTURES
 
-_FILES = {"python": "ex1.py", "r": "ex1.R"}
+_SUFFIXES = {"python": ".py", "r": ".R"}
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("language", type=str.lower, choices=_FILES)
-    parser.add_argument(
-        "file", nargs="?", type=Path, help='default: ex1.py or ex1.R; "-" prints it instead'
-    )
+    parser.add_argument("language", type=str.lower, choices=_SUFFIXES)
+    parser.add_argument("file", nargs="?", type=Path, help='such as ex1.py; "-" prints it instead')
+    add_exercise_option(parser)
 
 
 def run(options: Namespace) -> bool:
-    name = _FILES[options.language]
-    text = (FIXTURES / "templates" / name).read_text("utf-8")
-    path = options.file or Path(name)
+    from crossfoot.exercises.loading import BUILT_IN, load_exercise
+    from crossfoot.report.templates import template
+
+    text = template(load_exercise(options.exercise), options.language)
+    is_built_in = options.exercise in BUILT_IN
+    stem = options.exercise if is_built_in else f"{Path(options.exercise).stem}_solution"
+    path = options.file or Path(stem + _SUFFIXES[options.language])
     if str(path) == "-":
         print(text, end="")
         return True
@@ -30,5 +33,7 @@ def run(options: Namespace) -> bool:
             file.write(text)
     except FileExistsError:
         raise CrossfootError(f"{path} exists already, and was left as it is.") from None
-    print(printable(f"Wrote {path}. Fill it in, and run: crossfoot check {shlex.quote(str(path))}"))
+    chosen = [] if options.exercise == "ex1" else ["--exercise", options.exercise]
+    command = shlex.join(["crossfoot", "check", *chosen, str(path)])
+    print(printable(f"Wrote {path}. Fill it in, and run: {command}"))
     return True

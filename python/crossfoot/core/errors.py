@@ -26,6 +26,10 @@ class TableError(CrossfootError, ValueError):
     """A table cannot be read or fitted as asked."""
 
 
+class ExerciseError(CrossfootError):
+    """An exercise cannot be loaded, or could not judge rightly."""
+
+
 class RError(CrossfootError):
     """R code raised an error, crashed or ran out of time."""
 

@@ -1,7 +1,7 @@
 """A trace: the numbers that a run read and assigned, statement by statement.
 
-Values are linked by their content and never by their names. The events that gave a value are the
-earlier ones that have the same numbers among their outputs.
+Values are linked by their content, so a link survives a call, a return or another name. The event
+that gave a value is the last one before it that has the same numbers among its outputs.
 """
 
 from collections import defaultdict
@@ -80,6 +80,7 @@ class Trace:
         self.events = events
         self._positions: Mapping[Event, int] = {event: at for at, event in enumerate(events)}
         self._givers: dict[bytes, list[Event]] = defaultdict(list)
+        self._known_links: dict[Event, list[tuple[Value, Event]]] = {}
         for event in events:
             for value in event.outputs.values():
                 self._givers[_content(value)].append(event)
@@ -87,10 +88,18 @@ class Trace:
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
 
-    def givers(self, value: Value, before: Event) -> list[Event]:
-        """The earlier events that gave these numbers."""
-        end = self._positions[before]
-        return [e for e in self._givers.get(_content(value), ()) if self._positions[e] < end]
+    def giver(self, name: str, value: Value, reader: Event) -> Event | None:
+        """The event that gave the value which the reader saw under this name."""
+        end = self._positions[reader]
+        earlier = [e for e in self._givers.get(_content(value), ()) if self._positions[e] < end]
+        named = [
+            e for e in earlier if name in e.outputs and _content(e.outputs[name]) == _content(value)
+        ]
+        # Counts and zeros are everywhere, so only the same variable makes them the same value.
+        is_common = not value.numbers.any() or (
+            value.numbers.size == 1 and value.numbers.item() in range(100)
+        )
+        return next(reversed(named if is_common else earlier), None)
 
     def ancestors(
         self, event: Event, stop_at: Callable[[Value], bool] = lambda value: False
@@ -99,15 +108,30 @@ class Trace:
 
         It does not look behind the values that `stop_at` is true of.
         """
-        found, seen, followed = [event], {event}, set[Value]()
-        for current in found:
-            for value in current.all_inputs():
-                if value not in followed and not stop_at(value):
-                    followed.add(value)
-                    fresh = [giver for giver in self.givers(value, current) if giver not in seen]
-                    seen.update(fresh)
-                    found += reversed(fresh)
-        return found
+        found, pending = {event}, [event]
+        for current in pending:
+            for value, giver in self._links(current):
+                if giver not in found and not stop_at(value):
+                    found.add(giver)
+                    pending.append(giver)
+        return pending
+
+    def _links(self, event: Event) -> list[tuple[Value, Event]]:
+        if event not in self._known_links:
+            # What it read before it began was given by none of the events inside it.
+            readers = [
+                (event.inner[0] if event.inner else event, event),
+                *((e, e) for e in event.inner),
+            ]
+            links = (
+                (value, self.giver(name, value, position))
+                for position, reader in readers
+                for name, value in reader.inputs.items()
+            )
+            self._known_links[event] = [
+                (value, giver) for value, giver in dict.fromkeys(links) if giver
+            ]
+        return self._known_links[event]
 
 
 def _content(value: Value) -> bytes:

@@ -5,51 +5,57 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 
 from crossfoot.core.errors import CrossfootError
-from crossfoot.grading.solution import Terms, check_solution
+from crossfoot.grading.solution import CheckOptions, check_solution
+from crossfoot.grading.submissions.downloads import Handin
 from crossfoot.grading.verdicts import SolutionReport
 from crossfoot.runtimes.worker import confinement
 from crossfoot.runtimes.workers import close_all
 
 
 def check_class(
-    paths: Sequence[str],
-    terms: Terms,
+    handins: Sequence[Handin],
+    options: CheckOptions,
     jobs: int | None = None,
     unconfined: bool = False,
     progress: Callable[[int], None] = lambda done: None,
 ) -> list[SolutionReport]:
-    """The reports, in the order of the paths."""
-    if len(paths) > 1 and not unconfined and (gaps := confinement.gaps()):
-        raise CrossfootError(
-            f"Solutions cannot be wholly confined on this system. {' '.join(gaps)} "
-            "To check several anyway, pass --unconfined."
-        )
+    """The reports, in the order of the solutions."""
+    if not unconfined and (gaps := confinement.gaps()):
+        if len(handins) > 1:
+            raise CrossfootError(
+                f"Solutions cannot be wholly confined on this system. {' '.join(gaps)} "
+                "To check several anyway, pass --unconfined."
+            )
+        options = replace(options, runs_scripts=False)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with ThreadPoolExecutor(jobs or min(8, cores or 1)) as pool:
-        pending = [pool.submit(_check_apart, path, terms) for path in paths]
+        pending = [pool.submit(_check_apart, handin, options) for handin in handins]
         try:
             for done, finished in enumerate(as_completed(pending), 1):
                 finished.result()
                 progress(done)
         except BaseException:
             pool.shutdown(wait=False, cancel_futures=True)
-            terms.limits.cancelled.set()
+            options.limits.cancelled.set()
             close_all()
             raise
     return [finished.result() for finished in pending]
 
 
-def _check_apart(path: str, terms: Terms) -> SolutionReport:
+def _check_apart(handin: Handin, options: CheckOptions) -> SolutionReport:
     """Whatever goes wrong over one solution, the others keep their results."""
     try:
-        return check_solution(path, terms)
+        return check_solution(handin, options)
     except CrossfootError:
         raise
     except Exception as error:
         problem = f"crossfoot itself failed, which says nothing about the solution: {error!r}"
-        return SolutionReport(path, problems=[problem], fault=traceback.format_exc())
+        return SolutionReport(
+            handin.path, handin.student, obstacles=[problem], fault=traceback.format_exc()
+        )
 
 
 def ranked_mistakes(reports: Sequence[SolutionReport]) -> list[tuple[str, int]]:
@@ -57,6 +63,6 @@ def ranked_mistakes(reports: Sequence[SolutionReport]) -> list[tuple[str, int]]:
     counts = Counter(
         name
         for report in reports
-        for name in {name for function in report.functions for name in function.pitfall_names}
+        for name in {name for finding in report.findings for name in finding.pitfall_names}
     )
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))

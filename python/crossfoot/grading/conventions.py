@@ -1,129 +1,235 @@
-"""A convention is one way of handing a problem to a function: which shapes, in which containers."""
+"""One way to call a learner's function, such as f(X, y, theta) with y as a column."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from crossfoot.core.values import Floats
-from crossfoot.exercises.ex1.pitfalls.probes import Probe
-from crossfoot.grading.slots import Slot
+from crossfoot.core.language import Language
+from crossfoot.core.trace import Value
+from crossfoot.exercises.cases import Inputs, TestCase
+from crossfoot.exercises.task import Task
+from crossfoot.grading.bindings import Binding, Slot
 
-TABLES, LIKE_Y = ("X", "table"), ("y", "predictions", "residuals")
-SHAPED = (*TABLES, *LIKE_Y, "theta", "slopes")
-_WORDS = {
-    "array": "",
-    "matrix": "np.matrix ",
-    "frame": "data frame ",
-    "series": "Series ",
-    "list": "list ",
-}
+_CONTAINERS = {"matrix": "np.matrix ", "frame": "data frame ", "series": "Series ", "list": "list "}
+_SHAPES = {"flat": (-1,), "column": (-1, 1), "row": (1, -1)}
 
 
 @dataclass(frozen=True)
 class Form:
+    """A vector is "flat", a "column" or a "row". A table that is a "row" is transposed."""
+
     container: str = "array"
-    # A table is "column" with a column for each feature, "row" if transposed, "flat" with one.
     layout: str = "flat"
-    ones: str = ""
     integer: bool = False
-    columns: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
+class Style:
+    """The forms of a table, of a vector with an element for each of its rows, and of any other."""
+
+    table: Form
+    long: Form
+    short: Form
+
+
+def _style(text: str) -> Style:
+    words = ([*each.split(), "flat"] for each in text.split(","))
+    return Style(*(Form(container, layout) for container, layout, *_ in words))
+
+
+# Those whose shapes belong together come first.
+_PLAIN = ["array, array, array", "array, array column, array column"]
+_MIXED = ["array, array, array column", "array, array column, array"]
+_ROWS = ["array, array column, array row", "array, array, array row"]
+_TRANSPOSED = ["array row, array, array", "array row, array row, array column"]
+_TRANSPOSED += ["array row, array row, array row", "array row, array, array column"]
+_MATRICES = [
+    f"matrix, matrix {y}, matrix {w}" for y in ("column", "row") for w in ("column", "row")
+]
+_FRAMES: dict[Language, list[str]] = {
+    "python": [
+        "frame, series, array",
+        "frame, frame column, array column",
+        "frame, series, series",
+    ],
+    "r": ["frame, array, array", "frame, frame column, array column"],
+}
+
+
+def styles(
+    task: Task, language: Language, uses: frozenset[str], is_called: bool
+) -> list[list[Style]]:
+    """Those to try where the script shows none, and those to try if these give no answer.
+
+    `uses` is all that the solution calls or imports, and `is_called` whether its script mentions
+    the function. One that does, and never makes an np.matrix, passes none.
+    """
+    any_layout, frames = task.conventions.any_layout, _FRAMES[language]
+    transposed = _TRANSPOSED if any_layout else []
+    if language == "r":
+        groups = [_PLAIN + _MIXED + _ROWS + frames + transposed]
+    else:
+        has_matrices = bool(uses & {"matrix", "asmatrix", "mat"})
+        matrices = _MATRICES if has_matrices or not is_called else []
+        first = _PLAIN + (matrices if any_layout or has_matrices else []) + _ROWS[:1]
+        first += (
+            (frames if any_layout or "pandas" in uses else []) + _MIXED + _ROWS[1:] + transposed
+        )
+        rest = [each for each in (*frames, *matrices, "list, list, list") if each not in first]
+        groups = [first + rest] if any_layout else [first, rest]
+    return [[_style(text) for text in group] for group in groups]
+
+
+@dataclass(frozen=True, eq=False)
 class Convention:
-    slots: tuple[tuple[Slot, Form], ...]
-    # The script itself calls the function this way.
-    shown: bool = False
-    functions: tuple[tuple[str, int], ...] = ()
+    binding: Binding
+    # For each slot. It is None for what is not an array of numbers.
+    forms: tuple[Form | None, ...]
+    # Whether the script itself calls the function this way.
+    is_the_scripts: bool = False
 
-    def form(self, *meanings: str) -> Form | None:
-        return next((form for slot, form in self.slots if slot.meaning in meanings), None)
-
-    @property
-    def table(self) -> Form:
-        return self.form(*TABLES) or Form(layout="column")
-
-    @property
-    def guessed(self) -> bool:
-        return any(slot.guessed for slot, _ in self.slots)
-
-    @property
-    def single_feature(self) -> bool:
-        slopes = self.form("slopes")
-        return self.table.layout == "flat" or (slopes is not None and slopes.container == "scalar")
-
-    @property
-    def mixes_shapes(self) -> bool:
-        y, theta = self.form("y"), self.form("theta")
-        return (
-            y is not None and theta is not None and (y.layout == "flat") != (theta.layout == "flat")
+    @classmethod
+    def in_style(cls, binding: Binding, style: Style, example: Inputs) -> "Convention":
+        arrays = [_array(slot, example) for slot in binding.slots]
+        rows = max((len(array) for array in arrays if array is not None), default=0)
+        forms = (
+            None
+            if a is None
+            else style.table
+            if a.ndim > 1
+            else style.long
+            if len(a) == rows
+            else style.short
+            for a in arrays
         )
+        return cls(binding, tuple(forms))
 
-    def inputs(self, probe: Probe) -> list[dict[str, Any]]:
-        return [self._input(slot, form, probe) for slot, form in self.slots]
+    @classmethod
+    def as_seen(
+        cls, binding: Binding, seen: Mapping[str, Value], task: Task
+    ) -> Iterator["Convention"]:
+        """A table that is wider than long may be transposed, or may just be short."""
+        example = task.cases[0].inputs
+        arrays = [_array(slot, example) for slot in binding.slots]
+        pairs = list(zip(binding.slots, arrays, strict=True))
+        if any(array is not None and slot.name not in seen for slot, array in pairs):
+            return
+        for transposed in (True, False) if task.conventions.transposable else (False,):
+            forms = (
+                None if array is None else _seen_form(slot, seen[slot.name], array.ndim, transposed)
+                for slot, array in pairs
+            )
+            yield cls(binding, tuple(forms), is_the_scripts=True)
 
-    def _input(self, slot: Slot, form: Form, probe: Probe) -> dict[str, Any]:
-        watched = slot.meaning in (
-            TABLES if probe.role == "normalize" else ("theta", "intercept", "slopes")
-        )
-        item: dict[str, Any] = {"name": slot.name, "outer": slot.outer, "watched": watched}
-        if slot.meaning in ("shown", "function"):
-            index = dict(self.functions).get(slot.name)
-            return item | {"container": "shown" if index is None else "function", "values": index}
-        container, integer = form.container, form.integer
-        if slot.meaning in SHAPED:
-            values = self._shaped(slot.meaning, form, probe)
-        else:
-            number = self._number(slot.meaning, probe)
-            container, integer, values = "scalar", isinstance(number, int), np.array(number, float)
-        item |= {"container": container, "integer": integer, "columns": form.columns}
-        return item | {"values": values.ravel(), "shape": values.shape}
+    @property
+    def key(self) -> object:
+        return self.binding.signature, self.binding.slots, self.forms
 
-    def _shaped(self, meaning: str, form: Form, probe: Probe) -> Floats:
-        if meaning in TABLES:
-            ones = np.ones(len(probe.y))
-            columns = [ones] * (form.ones == "first") + [*probe.features.T]
-            columns += [ones] * (form.ones == "last") + [probe.y] * (meaning == "table")
-            table = np.column_stack(columns)
-            return {"column": table, "row": table.T, "flat": table[:, 0]}[form.layout]
-        fitted = probe.X @ probe.theta if meaning in ("predictions", "residuals") else probe.y
-        vector = {
-            "theta": np.roll(probe.theta, -1) if self.table.ones == "last" else probe.theta,
-            "slopes": probe.theta[1:],
-            "residuals": fitted - probe.y,
-        }.get(meaning, fitted)
-        return vector.reshape({"flat": (-1,), "column": (-1, 1), "row": (1, -1)}[form.layout])
+    def _arrays(self, example: Inputs, ndim: int) -> list[Form]:
+        pairs = zip(self.binding.slots, self.forms, strict=True)
+        return [f for s, f in pairs if f and getattr(_array(s, example), "ndim", 0) == ndim]
 
-    def _number(self, meaning: str, probe: Probe) -> float:
-        rows, features = probe.features.shape
-        columns = features + bool(self.table.ones)
-        numbers: dict[str, float] = {
-            "intercept": float(probe.theta[:1].sum()),
-            "alpha": probe.alpha,
-            "iterations": probe.iterations,
-            "rows": rows,
-            "columns": columns,
-            "features": features,
-            "cells": rows * columns,
-            # With a count of steps to end the loop, nothing else may.
-            "tolerance": 0.0 if self.form("iterations") else 1e-9,
-        }
-        return numbers.get(meaning, 0)
+    def is_transposed(self, example: Inputs) -> bool:
+        return any(form.layout == "row" for form in self._arrays(example, 2))
 
-    def __str__(self) -> str:
-        parts = []
-        for slot, form in self.slots:
-            if slot.meaning in TABLES:
-                layout = {"column": "table", "row": "transposed table", "flat": "vector"}[
-                    form.layout
-                ]
-                ones = f"with ones {form.ones}" if form.ones else "without ones"
-                parts.append(f"{slot.name}: {_WORDS.get(form.container, '')}{layout} {ones}")
-            elif slot.meaning in SHAPED and form.container != "scalar":
-                layout = form.layout.replace("flat", "vector") + " of integers" * form.integer
-                parts.append(f"{slot.name}: {_WORDS.get(form.container, '')}{layout}")
-            elif slot.meaning == "cells":
-                parts.append(f"{slot.name}: the number of cells of the table")
-        outer = ", ".join(slot.name for slot, _ in self.slots if slot.outer)
-        return "; ".join(parts + [f"reads {outer} from outside"] * bool(outer))
+    def mixes_shapes(self, example: Inputs) -> bool:
+        return len({form.layout == "flat" for form in self._arrays(example, 1)}) > 1
+
+    def with_one_shape(self, example: Inputs) -> list["Convention"]:
+        """The same, with all its vectors flat, and with all of them columns."""
+        pairs = list(zip(self.binding.slots, self.forms, strict=True))
+        vectors = [getattr(_array(slot, example), "ndim", 0) == 1 for slot, _ in pairs]
+        return [
+            replace(
+                self,
+                forms=tuple(
+                    one if is_vector else form
+                    for form, is_vector in zip(self.forms, vectors, strict=True)
+                ),
+            )
+            for one in (Form(), Form(layout="column"))
+        ]
+
+    def cases(self, cases: Sequence[TestCase]) -> list[TestCase]:
+        """Where the script passes integers, only whole numbers can be handed over."""
+        pairs = zip(self.binding.slots, self.forms, strict=True)
+        whole = [slot.parameter for slot, form in pairs if form and form.integer]
+        names = tuple(name for parameter in whole if parameter for name in parameter.covers)
+        signature = self.binding.signature
+        kept = [case for case in cases if not signature.complete or signature.applies(case.inputs)]
+        return [_rounded(case, names) for case in kept] if names else kept
+
+    def arguments(self, inputs: Inputs, language: Language) -> list[dict[str, Any]]:
+        """In the form that the workers read."""
+        pairs = zip(self.binding.slots, self.forms, strict=True)
+        return [_argument(slot, form, inputs, language) for slot, form in pairs]
+
+    def describe(self, example: Inputs) -> str:
+        told = []
+        for slot, form in zip(self.binding.slots, self.forms, strict=True):
+            words = [slot.parameter.description] if slot.parameter else []
+            if form:
+                is_table = getattr(_array(slot, example), "ndim", 0) > 1
+                shapes = (
+                    {"row": "transposed table"} if is_table else {"row": "row", "column": "column"}
+                )
+                shape = shapes.get(form.layout, "table" if is_table else "vector")
+                whole = "of integers" if form.integer else ""
+                words = [_CONTAINERS.get(form.container, "") + shape, whole, *words]
+            if any(words):
+                told.append(f"{slot.name}: {' '.join(filter(None, words))}")
+        outer = [slot.name for slot in self.binding.slots if not slot.is_argument]
+        return "; ".join([*told, f"reads {', '.join(outer)} from outside"] if outer else told)
+
+
+def _array(slot: Slot, inputs: Inputs) -> Any:
+    """Its value, if that is an array of numbers."""
+    value = slot.parameter.value(inputs) if slot.parameter else None
+    is_numbers = (
+        isinstance(value, np.ndarray) and value.dtype.kind in "fiu" and value.ndim in (1, 2)
+    )
+    return value if is_numbers else None
+
+
+def _seen_form(slot: Slot, value: Value, ndim: int, transposed: bool) -> Form:
+    shape = value.numbers.shape
+    is_wide = len(shape) == 2 and shape[0] < shape[1] and (transposed or ndim == 1)
+    layout = "row" if is_wide else "column" if len(shape) == 2 and ndim == 1 else "flat"
+    integer = value.integer and bool(slot.parameter and slot.parameter.receives_answer)
+    return Form(value.container, layout, integer, value.labels)
+
+
+@lru_cache(maxsize=500)
+def _rounded(case: TestCase, names: tuple[str, ...]) -> TestCase:
+    whole = {name: np.round(case.inputs[name]) for name in names}
+    return TestCase(case.label, {**case.inputs, **whole}, case.purpose)
+
+
+def _argument(slot: Slot, form: Form | None, inputs: Inputs, language: Language) -> dict[str, Any]:
+    parameter = slot.parameter
+    container = "shown" if slot.function is None else "function"
+    value: Any = slot.function
+    if parameter:
+        container, value = "as it is", parameter.value(inputs)
+    if form and isinstance(value, np.ndarray):
+        container, value = form.container, value.astype(int) if form.integer else value
+        if value.ndim == 1:
+            value = value.reshape(_SHAPES[form.layout])
+        elif form.layout == "row":
+            value = value.T
+    elif language == "r" and type(value) is int:
+        # As a learner would type it.
+        value = float(value)
+    return {
+        "name": slot.name,
+        "is_argument": slot.is_argument,
+        "outer": slot.is_outer,
+        "receives_answer": bool(parameter and parameter.receives_answer),
+        "container": container,
+        "value": value,
+        "labels": list(form.labels) if form else [],
+    }

@@ -1,216 +1,312 @@
-"""Decide the verdict on one function. `Reporter` puts it into words."""
+"""Decide the verdict on one function for one task. `Feedback` puts it into words."""
 
-import contextlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.exercises.ex1.pitfalls.diagnosis import RIGHT, Explanation
-from crossfoot.exercises.ex1.pitfalls.probes import Probe, Role, profit_descent
-from crossfoot.grading import evidence
-from crossfoot.grading.attempts import Attempt, GaveUp, Subject
+from crossfoot.core.function import Call
+from crossfoot.exercises.diagnosis import Explanation
+from crossfoot.exercises.task import Variant
+from crossfoot.exercises.versions import Version, arrays_in
+from crossfoot.grading.bindings import signatures_of
 from crossfoot.grading.conventions import Convention
-from crossfoot.grading.outline import Definition, Outline, Shown
-from crossfoot.grading.reporter import Reporter
-from crossfoot.grading.roles import is_multivariable
-from crossfoot.grading.sandbox import Sandbox
-from crossfoot.grading.search import Search, explained, search, single_feature, well_formed
-from crossfoot.grading.side_results import Flaw, check_figures, check_history
-from crossfoot.grading.styles import conventions_to_try
-from crossfoot.grading.verdicts import FunctionReport
+from crossfoot.grading.extras import judge_extras
+from crossfoot.grading.feedback import Feedback
+from crossfoot.grading.interpretations import Interpretation
+from crossfoot.grading.learner_function import GaveUp, LearnerFunction
+from crossfoot.grading.outline import Definition
+from crossfoot.grading.search import Agreement, Explained, Search, explain, search
+from crossfoot.grading.verdicts import Finding
 
-# The course's own descent, and a shorter one for a function that would take too long over it.
-_LONG_DESCENTS = (profit_descent(1500), profit_descent(150))
-_LONG_SECONDS = 2.0
-_ZERO_TOLERANCE = "tol = 0 needs independent columns: see `crossfoot pitfalls ginv-zero-tolerance`."
+# How many ways of calling a function are tried, if its name says what it is for and if not.
+_MOST_IF_NAMED, _MOST_IF_UNNAMED = 250, 40
+_RANDOM = {"rand", "randn", "random", "default_rng", "runif", "rnorm", "sample", "shuffle"}
 
 
 @dataclass(frozen=True)
-class Context:
-    sandbox: Sandbox
-    outline: Outline
-    # By a function's index: the script's calls of it, and the verdicts on cost functions so far.
-    shown: Mapping[int, list[dict[str, Shown]]]
-    costs: Mapping[int, FunctionReport]
+class Examined:
+    learner: LearnerFunction
+    finding: Finding
+    # How it was called and read, if any way gave an answer.
+    interpretation: Interpretation | None = None
+    # The faulty helpers that account for its wrong answers.
+    blames: tuple[Definition, ...] = ()
+    uses_forbidden_calls: bool = False
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.finding.verdict != "correct" and not self.finding.only_outdated
 
 
-def examine(function: Definition, role: Role, context: Context) -> FunctionReport:
-    subject = Subject(context.sandbox, context.outline, function, role)
-    report = _Examination(subject, context).conclude()
-    costs = [f.index for f in subject.reached[1:] if f.index in context.costs]
-    faulty = [index for index in costs if context.costs[index].verdict != "correct"]
-    if report.verdict == "correct" or not (faulty and subject.errors):
-        return report
-    # A descent is not blamed for a cost function that raises.
-    muted = Subject(context.sandbox, context.outline, function, role, faulty)
-    second = _Examination(muted, context).conclude()
-    telling = second.verdict == "correct" or second.only_outdated or second.pitfalls
-    return second if telling or (report.verdict, second.verdict) == ("error", "wrong") else report
+def examine(learner: LearnerFunction, helpers: Sequence[Examined], is_named: bool) -> Examined:
+    """`helpers` are the functions that it calls and that have been examined for other tasks."""
+    examined = _Examination(learner, helpers, is_named).conclude()
+    faulty = [helper.learner.definition for helper in helpers if helper.is_faulty]
+    if examined.finding.verdict == "correct" or not (faulty and learner.errors):
+        return examined
+    # It is not blamed for a helper that raises, if it can do without that one.
+    second = _Examination(learner.muting(faulty), helpers, is_named).conclude()
+    if not second.is_faulty or second.finding.mistakes:
+        return second
+    if examined.finding.verdict == "error":
+        return Examined(learner, Feedback(learner, {}).depends_on(faulty), blames=(*faulty,))
+    return examined
 
 
 class _Examination:
-    def __init__(self, subject: Subject, context: Context) -> None:
-        self._subject, self._function, self._context = subject, subject.function, context
-        self._calls = context.shown.get(subject.function.index, [])
-        self._say = Reporter(subject, context.costs, context.outline.variables)
+    def __init__(
+        self, learner: LearnerFunction, helpers: Sequence[Examined], is_named: bool
+    ) -> None:
+        self._learner, self._task, self._is_named = learner, learner.task, is_named
+        self._faulty = [helper for helper in helpers if helper.is_faulty]
+        self._say = Feedback(learner, {h.learner.definition: h.finding for h in helpers})
 
-    def conclude(self) -> FunctionReport:
-        if self._function.error:
-            return self._say.error(self._function.error)
+    def conclude(self) -> Examined:
+        if self._learner.definition.error:
+            return self._found(self._say.error(self._learner.definition.error))
         try:
             return self._judge()
         except GaveUp as reason:
-            return self._say.error(f"{reason}.")
-        except (LookupError, ValueError, ArithmeticError) as fault:
-            # A result of an unforeseen form must cost the class nothing, and accuse nobody.
-            return self._say.error(f"crossfoot itself failed on this function: {fault!r}")
+            return self._found(self._say.gave_up(str(reason)))
 
-    def _judge(self) -> FunctionReport:
-        subject, context = self._subject, self._context
-        scripted, usual = conventions_to_try(
-            self._function, subject.role, context.outline, self._calls, context.sandbox.sources
-        )
-        if not scripted and not usual:
-            listed = ", ".join(self._function.parameters)
-            return self._say.failure(f"Its parameters ({listed}) are not understood.")
+    def _found(self, finding: Finding, interpretation: Interpretation | None = None) -> Examined:
+        return Examined(self._learner, finding, interpretation)
+
+    def _judge(self) -> Examined:
+        learner, most = self._learner, _MOST_IF_NAMED if self._is_named else _MOST_IF_UNNAMED
+        scripted = learner.scripted_conventions(most)
         for conventions in scripted:
-            found = search(subject, conventions)
+            found = search(learner, conventions)
             if found.others or found.right:
-                return self._weigh(found, usual)
-        as_scripted = subject.errors
-        found = search(subject, usual)
-        if as_scripted and (works := found.right or found.right_for_one):
-            return self._say.error(
-                f"As the script calls it ({scripted[0][0]}) it raises:",
-                evidence.error_line(as_scripted[0]),
-                f"It is right when given {works.convention}.",
-            )
-        return self._weigh(found, [])
+                return self._weigh(found)
+        found = Search()
+        for conventions in learner.usual_conventions(most):
+            if not (found.right or found.well_formed):
+                further = search(learner, conventions)
+                found = (
+                    further if further.right or further.well_formed or not found.others else found
+                )
+        failure = learner.script.error_inside(learner.reached)
+        if failure and scripted and (works := found.right or found.partly_right):
+            return self._found(self._say.raises_as_called(failure, scripted[0][0], works))
+        return self._weigh(found)
 
-    def _weigh(self, found: Search, usual: Sequence[Convention]) -> FunctionReport:
-        """`usual` is given if the search was under the script's own convention."""
+    def _weigh(self, found: Search) -> Examined:
         if found.right:
-            ran = [probe for probe in found.right.probes if not found.right.reply(probe).error]
-            several = "It needs at least two features." * (ran != found.right.probes)
-            return self._confirm(found.right, ran, several)
-        if not self._function.computes and self._gives_nothing(found):
-            return self._say.unfinished()
-
-        single_allowed = not self._must_handle_several()
-        named = explained(found, single_allowed)
-        if (single := found.right_for_one) and single_allowed:
-            # A mistake can cancel out for one feature, as length(X) does against a missing half.
-            cancels = named is not None and named[0].convention == single.convention
-            if not (named and cancels and named[1].pitfalls != (PITFALLS["hard-coded-features"],)):
-                probes = single_feature(single.probes)
-                return self._confirm(single, probes, "It handles one feature only.")
-        if named is None and usual and self._subject.role == "normalize":
-            # A column of ones from the script changes what a mistake gives, but not the mistake.
-            named = explained(search(self._subject, usual), single_allowed)
+            return self._confirm(found.right)
+        if not self._learner.definition.computes and self._gives_nothing(found):
+            return self._found(self._say.unfinished())
+        stand_ins = self._stand_ins()
+        if stand_ins and (through := explain(found, stand_ins, most=1)):
+            return self._blame_helpers(through)
+        named = explain(found, most=2 if self._is_named and not self._uses_random_numbers else 1)
+        if (
+            (partly := found.partly_right)
+            and partly.scope
+            and partly.scope.allowed(self._learner.usage)
+        ):
+            # A mistake can cancel out within a scope, as length(X) does against a missing half.
+            is_same_call = (
+                named and named.interpretation.convention is partly.interpretation.convention
+            )
+            if not (
+                named and is_same_call and named.explanation.pitfalls != [partly.scope.pitfall]
+            ):
+                return self._confirm(partly)
+        if named is None and found.others and found.others[0][0].convention.is_the_scripts:
+            named = self._explain_plainly(found)
         if named is None:
-            return self._unexplained(found, usual)
-        attempt, explanation = named
-        probes = single_feature(attempt.probes)
-        if not single_allowed or all(map(attempt.gives, probes)):
-            probes = attempt.probes
-        return self._say.wrong(attempt, evidence.main_flaw(attempt, probes, explanation))
+            return self._unexplained(found)
+        return self._wrong(named)
 
-    def _unexplained(self, found: Search, usual: Sequence[Convention]) -> FunctionReport:
-        if found.right_for_one and found.right_for_one.convention.single_feature:
-            return self._say.takes_one_feature()
-        answered = [(a, p) for a, p in found.others if a.value(p) is not None and a.probes]
-        if not answered or answered[0][0].reply(answered[0][1]).absent:
-            return self._say.failure("It returns no number.")
-        attempt, pilot = next((pair for pair in answered if well_formed(*pair)), answered[0])
-        attempt = found.right_for_one or attempt
-        if self._is_random(attempt, pilot):
-            return self._say.error("It gives another answer each time, so it cannot be judged.")
+    def _wrong(self, named: Explained) -> Examined:
+        """A mistake in what it gives beside its answer is named too."""
+        extra = None
+        if not self._faulty:
+            _, extra = judge_extras(named.interpretation, named.explanation.version, named.cases)
+        finding = self._say.explained(named, extra.pitfalls if extra else [])
+        return self._found(finding, named.interpretation)
 
-        flaw, convention = evidence.main_flaw(attempt, attempt.probes, None), attempt.convention
-        if attempt.reply(flaw.probe).error:
-            reason = evidence.error_line(attempt.reply(flaw.probe))
-            return self._say.error(f"It raises for {flaw.probe.label}: {reason}")
-        if works := self._right_without_broadcasting(convention, usual):
-            explanation = Explanation((PITFALLS["broadcast-residuals"],), RIGHT, 0)
-            report = self._say.wrong(attempt, replace(flaw, explanation=explanation))
-            proof = f"It is right on every input when given {works.convention}."
-            return replace(report, evidence=(*report.evidence[:-1], proof))
-        if not convention.shown and (convention.guessed or not well_formed(attempt, pilot)):
-            doubt = "No way of calling it gave an answer that could be judged."
-            return self._say.error(doubt, *evidence.describe_flaw(flaw, attempt))
-        return self._say.wrong(attempt, flaw)
+    def _confirm(self, agreement: Agreement) -> Examined:
+        """Its answer is right on these cases. Long runs and its other results remain."""
+        interpretation, version, say = agreement.interpretation, agreement.version, self._say
+        examinee, cases = interpretation.examinee, agreement.cases
+        if used := self._forbidden_calls(agreement):
+            return Examined(
+                self._learner, say.forbidden(used), interpretation, uses_forbidden_calls=True
+            )
+        for case in interpretation.cases("long") if self._learner.may_stop else ():
+            if version.suits(case) and interpretation(case.call).ok:
+                if not examinee.passes(version, case):
+                    return self._found(
+                        say.stops_too_soon(interpretation, version, case), interpretation
+                    )
+                cases = [*cases, case]
+        # What it computes with a faulty helper says nothing of itself.
+        notes, extra = (
+            ([], None) if self._faulty else judge_extras(interpretation, version, agreement.cases)
+        )
+        if extra:
+            return self._found(say.wrong_extra(interpretation, extra), interpretation)
+        finding = say.right(replace(agreement, cases=cases), *notes, *self._advice(agreement))
+        return self._found(finding, interpretation)
 
-    def _confirm(self, attempt: Attempt, probes: list[Probe], note: str) -> FunctionReport:
-        """Its answer is right on these probes. A long run and its other results remain."""
-        role, notes = self._subject.role, [note]
-        result: Flaw | str = ""
-        if role == "descent":
-            long = self._long_descent(attempt)
-            if long and not attempt.gives(long):
-                told = "It is right for a few steps. Does it stop before it has made them all?"
-                return self._say.wrong(attempt, evidence.main_flaw(attempt, [long], None), told)
-            if long and attempt.stopped_early(long):
-                notes.append("It stops early once the cost has settled.")
-            suspect = self._say.calls_a_wrong_cost or bool(attempt.reply(probes[0]).absent)
-            result = check_history(attempt, probes, suspect)
-        elif role == "normalize":
-            result = check_figures(attempt, probes)
-        elif re.search(r"tol\s*=\s*0(?![.\d])", "\n".join(self._function.code)):
-            result = _ZERO_TOLERANCE
-        if isinstance(result, Flaw):
-            return self._say.wrong(attempt, result)
-        return self._say.right(attempt, probes, *notes, result)
+    def _forbidden_calls(self, agreement: Agreement) -> list[str]:
+        replies = (agreement.interpretation.reply(case.call) for case in agreement.cases)
+        used = {name for reply in replies for name in reply.advice("forbidden")}
+        return [name for name in self._task.forbidden if name in used]
 
-    def _right_without_broadcasting(
-        self, convention: Convention, usual: Sequence[Convention]
-    ) -> Attempt | None:
-        """Where the script mixes a flat array with a column, the same call without that."""
-        if not (convention.mixes_shapes and self._function.source.language == "python"):
-            return None
-        table = replace(convention.table, columns=())
-        return search(
-            self._subject, [c for c in usual if c.table == table and not c.mixes_shapes]
-        ).right
+    def _advice(self, agreement: Agreement) -> list[str]:
+        """On inputs beyond the exercise, to refuse is a right answer too."""
+        interpretation, examinee = agreement.interpretation, agreement.interpretation.examinee
+        beyond = [
+            c for c in interpretation.cases("advisory") if not examinee.breaks(agreement.version, c)
+        ]
+        if all(examinee.passes(agreement.version, case) for case in beyond):
+            return []
+        explanation = examinee.explain([*agreement.cases, *beyond], together=1)
+        return list(map(self._say.advice, explanation.pitfalls if explanation else ()))
+
+    def _stand_ins(self) -> list[Variant]:
+        """Its own faulty helpers, each in the place of the reference's."""
+        return [
+            Variant({place: _as_step(helper.interpretation)}, is_the_learners=True)
+            for helper in self._faulty
+            if helper.interpretation
+            and (place := (helper.learner.task, helper.learner.task)) in self._task.places
+        ]
+
+    def _blame_helpers(self, through: Explained) -> Examined:
+        blamed = tuple(helper.learner.definition for helper in self._faulty)
+        if through.explanation.pitfalls:
+            finding = self._say.explained(through, [])
+        else:
+            version = Version(self._task, fixed=through.explanation.version.fixed)
+            finding = self._say.right(Agreement(through.interpretation, version, through.cases))
+        return Examined(self._learner, finding, through.interpretation, blamed)
+
+    def _explain_plainly(self, found: Search) -> Explained | None:
+        """What the script passes can change what a mistake gives, but not the mistake."""
+        learner, (scripted, case) = self._learner, found.others[0]
+        conventions, example = scripted.convention, case.inputs
+        if conventions.binding.signature.needs_evidence:
+            return explain(search(learner, learner.usual_conventions(_MOST_IF_UNNAMED)[0]), most=1)
+        pitfall = self._task.conventions.broadcasting
+        if pitfall and conventions.mixes_shapes(example) and learner.language in pitfall.languages:
+            if search(learner, conventions.with_one_shape(example)).right:
+                explanation = Explanation(Version(self._task), 0, also=(pitfall,))
+                return Explained(scripted, explanation, scripted.cases())
+        return None
+
+    def _unexplained(self, found: Search) -> Examined:
+        say, learner = self._say, self._learner
+        answered = [(each, case) for each, case in found.others if each(case.call).ok]
+        if not answered or answered[0][0].reply(answered[0][1].call).advice("absent"):
+            return self._found(say.no_answer())
+        interpretation, case = next(iter(found.well_formed), answered[0])
+        if partly := found.partly_right:
+            interpretation = partly.interpretation
+            beyond = [c for c in interpretation.cases() if c not in partly.cases]
+            if (
+                partly.scope
+                and partly.scope.pitfall
+                and not any(interpretation(c.call).ok for c in beyond)
+            ):
+                return self._found(
+                    say.too_narrow(interpretation, partly.scope.pitfall), interpretation
+                )
+        if self._is_random(interpretation, case.call):
+            return self._found(say.unchecked("It uses random numbers, so no one answer is right."))
+        if self._depends_on_faulty_helpers():
+            faulty = tuple(helper.learner.definition for helper in self._faulty)
+            return Examined(learner, say.depends_on(faulty), interpretation, faulty)
+        convention = interpretation.convention
+        is_usual = convention.binding.signature is signatures_of(self._task)[0]
+        is_ours = not convention.is_the_scripts and (convention.binding.is_guessed or not is_usual)
+        is_doubtful = (
+            is_ours and not self._always_answers(interpretation)
+        ) or self._reads_other_data(convention)
+        if is_doubtful or not (
+            convention.is_the_scripts or found.well_formed or self._is_plain(convention)
+        ):
+            return self._found(say.not_understood(), interpretation)
+        return self._found(say.unexplained(interpretation), interpretation)
+
+    def _always_answers(self, interpretation: Interpretation) -> bool:
+        """A wrong guess at its parameters would not give an answer of the right size every time."""
+        cases, reference = interpretation.cases(), Version(self._task)
+        return sum(not interpretation.examinee.breaks(reference, c) for c in cases) * 3 >= len(
+            cases
+        )
+
+    def _is_plain(self, convention: Convention) -> bool:
+        """Whether it takes just the task's own inputs, so that no other way was meant."""
+        return not self._task.conventions.signatures and not convention.binding.is_guessed
+
+    def _reads_other_data(self, convention: Convention) -> bool:
+        """It also computes with arrays of the script's, which our inputs have nothing to do with."""
+        slots, learner = convention.binding.slots, self._learner
+        if any(not slot.parameter and slot.doubt > 1 for slot in slots):
+            return True
+        ignores_a_parameter = set(learner.definition.unused) & set(learner.definition.required)
+        return (
+            bool(learner.array_globals - {slot.name for slot in slots}) and not ignores_a_parameter
+        )
+
+    def _depends_on_faulty_helpers(self) -> bool:
+        """Whether one of them goes into its answer proper, and not only into an extra."""
+        case = self._task.cases[0]
+        for task in (helper.learner.task for helper in self._faulty):
+            broken = Variant({(task, task): lambda *_, **__: 1 / 0}, is_the_learners=True)
+            if not Version(self._task, (broken,))(case.call).ok:
+                return True
+        return False
 
     def _gives_nothing(self, found: Search) -> bool:
         """Whether it answers with nothing, with a constant, or with just what it was given."""
-        subject = self._subject
-        if any(reply.absent for reply in subject.replies.values()):
+        learner = self._learner
+        if any(reply.advice("absent") for reply in learner.replies.values()):
             return False
         if not found.others:
-            return len(subject.errors) < len(subject.replies)
-        attempt, pilot = found.others[0]
-        value, posed = attempt.value(pilot), attempt.posed(pilot)
-        if value is None or len(np.unique(np.nan_to_num(value))) <= 1:
-            return value is None or subject.role != "cost" or not np.nan_to_num(value).any()
-        return any(np.array_equal(value.ravel(), x.ravel()) for x in (posed.theta, posed.features))
+            return len(learner.errors) < len(learner.replies)
+        interpretation, case = found.others[0]
+        outcome = interpretation(case.call)
+        given = [
+            item["value"] for item in interpretation.convention.arguments(case.inputs, "python")
+        ]
+        return not outcome.ok or all(
+            (cells.dtype != object and not np.nan_to_num(cells).any())
+            or any(np.array_equal(cells.ravel(), np.ravel(value)) for value in given)
+            for cells in arrays_in(outcome.value)
+        )
 
-    def _must_handle_several(self) -> bool:
-        tables = [v.shape for call in self._calls for v in call.values() if len(v.shape) == 2]
-        if any(min(shape) > 2 for shape in tables) or is_multivariable(self._function):
-            return True
-        # These two belong to the exercise's second part, unless the script says otherwise.
-        return self._subject.role in ("normalize", "normal-equation") and not self._calls
+    def _is_random(self, interpretation: Interpretation, call: Call) -> bool:
+        # A copy of the call is made afresh.
+        first, again = (interpretation(each).value for each in (call, call.having({})))
+        return str(first) != str(again) or self._uses_random_numbers
 
-    def _long_descent(self, attempt: Attempt) -> Probe | None:
-        short = next(probe for probe in self._subject.probes if probe.label.startswith("profit"))
-        if attempt.assumed.iterations is not None or short not in attempt.probes:
-            return None
-        per_step = attempt.reply(short).seconds / short.iterations
-        # One that may stop early is only seen to in the long run, so the clock has no say there.
-        may_stop = self._subject.mentions("break", "while", "repeat", "abs(")
-        for probe in _LONG_DESCENTS:
-            if may_stop or per_step * probe.iterations < _LONG_SECONDS:
-                with contextlib.suppress(GaveUp):
-                    return None if "timed out" in attempt.reply(probe).error else probe
-        return None
+    @property
+    def _uses_random_numbers(self) -> bool:
+        """A function that seeds its own gives the same answer each time."""
+        return any(_RANDOM.intersection(function.uses) for function in self._learner.reached)
 
-    def _is_random(self, attempt: Attempt, pilot: Probe) -> bool:
-        if not self._subject.mentions("rand", "runif", "rnorm", "sample("):
-            return False
-        # A copy of the probe is called afresh.
-        again = attempt.value(replace(pilot))
-        return not np.array_equal(np.asarray(again), np.asarray(attempt.value(pilot)))
+
+def _as_step(helper: Interpretation) -> Any:
+    task = helper.learner.task
+
+    def step(*args: Any, **kwargs: Any) -> Any:
+        inputs = dict(zip(task.input_names, args, strict=False)) | kwargs
+        outcome = helper(Call.of((), inputs))
+        if not outcome.ok:
+            raise ValueError(outcome.message)
+        if isinstance(outcome.value, Mapping):
+            return (
+                outcome.value
+                if isinstance(task.function(**inputs), Mapping)
+                else (*outcome.value.values(),)
+            )
+        return outcome.value.reshape(np.shape(task.function(**inputs)))
+
+    return step

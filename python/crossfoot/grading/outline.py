@@ -1,26 +1,32 @@
 """What a worker reports of a solution. It is untrusted, so each field is given its type here."""
 
+import difflib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from crossfoot.core.values import Floats
-from crossfoot.grading.documents import Source
+from crossfoot.core.parts import Part, parts_of
+from crossfoot.core.trace import Trace, Value
+from crossfoot.grading.submissions.documents import Source
+from crossfoot.grading.verdicts import Place
+from crossfoot.runtimes.tracing.reading import listed
+
+_MOST_PARTS, _MOST_CONSTANTS = 50, 12
 
 
-def listed(value: Any) -> list[Any]:
-    """A sequence from a worker. One of length one arrives as a scalar."""
-    if value is None:
-        return []
-    return list(value) if isinstance(value, list) else list(np.atleast_1d(value).tolist())
+def texts(value: Any) -> tuple[str, ...]:
+    return tuple(str(item)[:100] for item in listed(value)[:5000])
 
 
-def _texts(value: Any) -> tuple[str, ...]:
-    return tuple(str(item)[:100] for item in listed(value)[:1000])
+def code_of(source: Source, first: int, last: int) -> list[str]:
+    """These lines, with comments and docstrings blanked."""
+    text = "\n".join(line[:200] for line in source.lines[first - 1 : last])
+    blanked = re.sub(r"(?s)(\"\"\"|''').*?\1", lambda found: "\n" * found[0].count("\n"), text)
+    return [line.split("#")[0] for line in blanked.split("\n")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +42,17 @@ class Definition:
     parameters: tuple[str, ...]
     required: tuple[str, ...]
     unused: tuple[str, ...]
+    called_parameters: tuple[str, ...]
+    # The globals that it reads and, as "self.name", the attributes that it reads or sets first.
     reads: tuple[str, ...]
-    calls: tuple[int, ...]
-    mentions: tuple[str, ...]
+    sets: tuple[str, ...]
+    callees: tuple[int, ...]
+    # The names of all that it calls.
+    uses: tuple[str, ...]
     constants: tuple[float, ...]
     computes: bool
+    may_stop: bool
+    iterates: bool
 
     @classmethod
     def read(cls, index: int, data: dict[str, Any], sources: Sequence[Source]) -> "Definition":
@@ -51,106 +63,171 @@ class Definition:
             int(data["first"]),
             int(data["last"]),
             str(data["error"])[:500],
-            _texts(data.get("parameters")),
-            _texts(data.get("required")),
-            _texts(data.get("unused")),
-            _texts(data.get("reads")),
-            tuple(int(callee) for callee in listed(data.get("calls"))),
-            _texts(data.get("mentions")),
-            tuple(dict.fromkeys(float(number) for number in listed(data.get("constants"))))[:12],
+            texts(data.get("parameters")),
+            texts(data.get("required")),
+            texts(data.get("unused")),
+            texts(data.get("called_parameters")),
+            texts(data.get("reads")),
+            texts(data.get("sets")),
+            tuple(int(callee) for callee in listed(data.get("callees"))),
+            texts(data.get("uses")),
+            tuple(dict.fromkeys(map(float, listed(data.get("constants")))))[:_MOST_CONSTANTS],
             bool(data.get("computes")),
+            bool(data.get("may_stop")),
+            bool(data.get("iterates")),
         )
 
-    @cached_property
-    def text(self) -> str:
-        return "\n".join(self.source.searchable.split("\n")[self.first - 1 : self.last])
+    @property
+    def place(self) -> Place:
+        return Place.of(self.source, self.first)
+
+    def holds(self, source: Source, line: int) -> bool:
+        return source is self.source and self.first <= line <= self.last
 
     @cached_property
     def code(self) -> list[str]:
-        """Its lines, with comments and docstrings blanked."""
-        blanked = re.sub(
-            r"(?s)(\"\"\"|''').*?\1", lambda found: "\n" * found[0].count("\n"), self.text
-        )
-        return [line.split("#")[0] for line in blanked.split("\n")]
+        return code_of(self.source, self.first, self.last)
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    """A statement of the script that has a syntax error."""
+
+    source: Source
+    first: int
+    last: int
+    error: str
 
 
 @dataclass(frozen=True)
 class Outline:
     functions: list[Definition]
-    # The names that its scripts give a value.
+    # The names that its scripts give a value, all that it calls or imports, and all that its
+    # scripts mention.
     variables: frozenset[str]
+    uses: frozenset[str]
+    script_mentions: frozenset[str]
+    unparsed: list[Unparsed]
+    # Whether it has more than definitions, imports and settings.
+    has_script: bool
 
-    def reached(self, start: Definition) -> list[Definition]:
-        """The function, and all that it calls."""
-        found = [start]
+    @classmethod
+    def read(cls, data: dict[str, Any], sources: Sequence[Source]) -> "Outline":
+        functions = [
+            Definition.read(at, x, sources) for at, x in enumerate(listed(data["functions"]))
+        ]
+        return cls(
+            [_with_functions_it_takes(function, functions) for function in functions],
+            frozenset(texts(data["variables"])),
+            frozenset(texts(data["uses"])),
+            frozenset(texts(data["script_mentions"])),
+            [
+                Unparsed(sources[int(source)], int(first), int(last), str(error)[:300])
+                for source, first, last, error in listed(data["unparsed"])
+            ],
+            bool(data["has_script"]),
+        )
+
+    def reached(self, *starts: Definition) -> list[Definition]:
+        """These functions, and all that they call."""
+        found = list(starts)
         for function in found:
-            callees = (self.functions[i] for i in function.calls if 0 <= i < len(self.functions))
+            callees = (self.functions[i] for i in function.callees if 0 <= i < len(self.functions))
             found += [callee for callee in dict.fromkeys(callees) if callee not in found]
         return found
 
 
-@dataclass(frozen=True)
-class Shown:
-    """What the script passed for one name, in one call."""
+def likest_named(name: str, functions: Sequence[Definition]) -> list[Definition]:
+    def likeness(function: Definition) -> float:
+        return difflib.SequenceMatcher(None, name.lower(), function.name.lower()).ratio()
 
-    container: str
-    shape: tuple[int, ...] = ()
-    integer: bool = False
-    number: float = float("nan")
-    ones_first: bool = False
-    ones_last: bool = False
-    columns: tuple[str, ...] = ()
+    return sorted(functions, key=likeness, reverse=True)
 
-    @classmethod
-    def read(cls, data: dict[str, Any]) -> "Shown":
-        if data["container"] == "other":
-            return cls("other")
-        return cls(
-            str(data["container"]),
-            tuple(int(size) for size in listed(data["shape"])),
-            bool(data["integer"]),
-            float(data["number"]),
-            bool(data["ones_first"]),
-            bool(data["ones_last"]),
-            _texts(data["columns"]),
-        )
+
+def _with_functions_it_takes(function: Definition, functions: Sequence[Definition]) -> Definition:
+    """A parameter such as cost_function most likely gets the function of the likest name."""
+    others = [other for other in functions if other is not function]
+    taken = [f.index for name in function.called_parameters for f in likest_named(name, others)[:1]]
+    return replace(function, callees=(*function.callees, *taken))
+
+
+def read_value(data: dict[str, Any]) -> Value | None:
+    """None if it is no numbers."""
+    container = str(data["container"])
+    if container == "other":
+        return None
+    numbers = np.asarray(data["numbers"], float)
+    numbers = numbers.reshape(()) if container == "scalar" else np.atleast_1d(numbers)
+    return Value(numbers, container, bool(data["integer"]), texts(data["labels"]))
 
 
 @dataclass(frozen=True)
-class Help:
-    """Something that the worker supplied for the code to run: "outdated", "undefined", "absent"."""
+class Remark:
+    """Something that the worker noticed, or supplied, as the code ran.
+
+    `kind` is "outdated", "undefined" (a forgotten import), "absent", "forbidden", "division" or
+    "prompt".
+    """
 
     kind: str
     advice: str
     source: Source
     line: int
 
+    @classmethod
+    def read_all(cls, data: Any, sources: Sequence[Source]) -> tuple["Remark", ...]:
+        return tuple(
+            cls(str(x["kind"]), str(x["advice"])[:400], sources[int(x["source"])], int(x["line"]))
+            for x in listed(data)
+        )
+
+    def __str__(self) -> str:
+        return f"{Place.of(self.source, self.line)}: {self.advice}."
+
 
 @dataclass(frozen=True)
 class Reply:
-    """What one call gave. `changed` is what it left in its arguments and globals."""
+    """What one call gave. `changed` is what it left in its arguments, globals or object."""
 
-    parts: tuple[Floats, ...] = ()
-    changed: tuple[Floats, ...] = ()
+    parts: tuple[Part, ...] = ()
+    changed: tuple[Part, ...] = ()
     error: str = ""
-    place: tuple[Source, int] | None = None
-    helped: tuple[Help, ...] = ()
-    seconds: float = 0.0
+    place: Place | None = None
+    remarks: tuple[Remark, ...] = ()
+    trace: Trace | None = None
 
     @property
-    def absent(self) -> list[str]:
-        """What it used that is not installed."""
-        return [item.advice for item in self.helped if item.kind == "absent"]
+    def error_line(self) -> str:
+        return f"{self.error} ({self.place})" if self.place else self.error
+
+    def advice(self, kind: str) -> list[str]:
+        return [remark.advice for remark in self.remarks if remark.kind == kind]
 
     @classmethod
-    def read(cls, data: dict[str, Any], sources: Sequence[Source], seconds: float) -> "Reply":
-        def arrays(key: str) -> tuple[Floats, ...]:
-            return tuple(np.atleast_1d(np.array(part, float)) for part in listed(data.get(key)))
-
-        helped = tuple(
-            Help(str(h["kind"]), str(h["advice"])[:300], sources[int(h["source"])], int(h["line"]))
-            for h in listed(data.get("helped"))
+    def read(cls, data: dict[str, Any], sources: Sequence[Source], trace: Trace | None) -> "Reply":
+        """Python's worker takes a result apart itself, and R's sends it as it is."""
+        parts = _parts(data["parts"]) if "parts" in data else parts_of(data.get("result"))
+        changed = _parts(data["changed"]) if "changed" in data else parts_of(data.get("left"))
+        place = (
+            Place.of(sources[int(data["source"])], int(data["line"])) if "line" in data else None
         )
-        place = (sources[int(data["source"])], int(data["line"])) if "line" in data else None
         error = str(data["error"])[:500] or "an error with no message" if "error" in data else ""
-        return cls(arrays("parts"), arrays("changed"), error, place, helped, seconds)
+        remarks = Remark.read_all(data.get("helped"), sources)
+        return cls(_as_doubles(parts), _as_doubles(changed), error, place, remarks, trace)
+
+
+def _parts(data: Any) -> list[Part]:
+    return [
+        Part(part.cells, str(each["name"]), texts(each["labels"]))
+        for each in listed(data)
+        for part in parts_of(each["cells"])[:1]
+    ]
+
+
+def _as_doubles(parts: list[Part]) -> tuple[Part, ...]:
+    return tuple(
+        Part(part.cells.astype(float), part.name, part.labels)
+        if part.cells.dtype.kind in "iu"
+        else part
+        for part in parts[:_MOST_PARTS]
+    )

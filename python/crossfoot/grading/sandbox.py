@@ -1,26 +1,32 @@
 """One solution's code in one language, in a confined process that is replaced if it is lost."""
 
 import contextlib
+import pickle
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from crossfoot.core.errors import SetupError
-from crossfoot.grading.documents import Source
-from crossfoot.grading.enclosures import enclosure
-from crossfoot.grading.outline import Definition, Outline, Reply, Shown, listed
-from crossfoot.runtimes.bundled import FIXTURES
+from crossfoot.core.trace import Event, Trace, Value
+from crossfoot.exercises.exercise import Exercise
+from crossfoot.grading.outline import Definition, Outline, Reply, read_value
+from crossfoot.grading.sandbox_policy import sandbox_policy
+from crossfoot.grading.submissions.documents import Source
 from crossfoot.runtimes.from_r import decode
 from crossfoot.runtimes.scratch import Quota
 from crossfoot.runtimes.settings import load_settings
 from crossfoot.runtimes.to_r import r_list
+from crossfoot.runtimes.tracing.reading import TraceReader
 from crossfoot.runtimes.worker import confinement
+from crossfoot.runtimes.worker.wire import Block
 from crossfoot.runtimes.workers import Worker, WorkerLost
 
 _REPLY_BYTES = 8_000_000
 _SETUP_SECONDS = 20
+# A worker stops a long statement itself, and is ended if it has not after this much more.
+_GRACE_SECONDS = 2
 _QUOTA = Quota(megabytes=100, entries=1000)
 _MOST_FUNCTIONS = 500
 # What a forged reply can raise as it is read.
@@ -43,12 +49,30 @@ class Lost(Exception):
     """The process hung, died or talked nonsense, or the solution's time is used up."""
 
 
+@contextlib.contextmanager
+def untrusted() -> Iterator[None]:
+    """Around the reading of a worker's answer."""
+    try:
+        yield
+    except _MALFORMED:
+        raise Lost("its process gave an answer that makes no sense") from None
+
+
 class Sandbox:
-    def __init__(self, sources: Sequence[Source], data: dict[str, bytes], limits: Limits) -> None:
-        self.sources, self._data, self._limits = sources, data, limits
-        self._enclosure = enclosure(sources[0].language)
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        data: Mapping[str, bytes],
+        exercise: Exercise,
+        limits: Limits,
+    ) -> None:
+        self.sources, self.language, self.limits = sources, sources[0].language, limits
+        self._data, self._exercise = data, exercise
+        self._policy = sandbox_policy(self.language)
         self._worker: Worker | None = None
-        self._traced: tuple[list[int], list[int]] | None = None
+        self._reader = TraceReader()
+        # The time limit of each statement that has run, for a new process to run them again.
+        self._statements: list[float] = []
         self._deadline = time.monotonic() + limits.solution_seconds
 
     def __enter__(self) -> Self:
@@ -60,56 +84,60 @@ class Sandbox:
 
     def load(self) -> Outline:
         data = self._start()
-        try:
-            functions = listed(data["functions"])
-            if len(functions) > _MOST_FUNCTIONS:
-                raise Lost(f"it has more than the limit of {_MOST_FUNCTIONS} functions")
-            read = [Definition.read(i, item, self.sources) for i, item in enumerate(functions)]
-            return Outline(read, frozenset(map(str, listed(data["variables"]))))
-        except _MALFORMED:
-            raise Lost("its process gave an answer that makes no sense") from None
+        with untrusted():
+            outline = Outline.read(data, self.sources)
+        if len(outline.functions) > _MOST_FUNCTIONS:
+            raise Lost(f"it has more than the limit of {_MOST_FUNCTIONS} functions")
+        return outline
 
-    def trace(
-        self, functions: Sequence[Definition], descents: Sequence[Definition]
-    ) -> dict[int, list[dict[str, Shown]]]:
-        """For each function's index, the script's calls of it. Empty if it cannot be followed."""
-        wanted = [f.index for f in functions], [f.index for f in descents]
-        calls: dict[int, list[dict[str, Shown]]] = {}
-        try:
-            for call in listed(self._ask("trace", *wanted, seconds=self._limits.call_seconds + 2)):
-                values = {str(k): Shown.read(v) for k, v in dict(call["values"]).items()}
-                calls.setdefault(int(call["function"]), []).append(values)
-        except (Lost, *_MALFORMED):
-            return {}
-        self._traced = wanted
-        return calls
+    def run_statement(self, seconds: float) -> tuple[dict[str, Any], list[Event]]:
+        """The worker's reply for the script's next statement, and its events."""
+        reply = self._ask("run_statement", seconds, seconds=seconds + _GRACE_SECONDS)
+        self._statements.append(seconds)
+        with untrusted():
+            return dict(reply), self._reader.read(reply["notes"]) if "notes" in reply else []
 
-    def run(self, function: Definition, inputs: list[Any], muted: Sequence[int] = ()) -> Reply:
+    def read_globals(self, source: Source, names: Sequence[str]) -> dict[str, Value | None]:
+        """Those that are defined. None stands for one that is no numbers."""
+        self._revive()
+        at = self.sources.index(source)
+        found = self._ask("read_globals", at, list(names), seconds=self.limits.call_seconds)
+        with untrusted():
+            return {str(name): read_value(value) for name, value in dict(found or {}).items()}
+
+    def call(
+        self, function: Definition, inputs: list[Any], muted: Sequence[int], traced: bool = False
+    ) -> Reply:
+        self._revive()
+        arguments = function.index, inputs, list(muted), traced
+        data = self._ask("call_function", *arguments, seconds=self.limits.call_seconds)
+        with untrusted():
+            trace = Trace(self._reader.read(data["notes"])) if traced else None
+            return Reply.read(data, self.sources, trace)
+
+    def _revive(self) -> None:
         if self._worker is None or not self._worker.alive:
+            statements, self._statements = self._statements, []
             self._start()
-            if self._traced:
-                self._ask("trace", *self._traced, seconds=self._limits.call_seconds + 2)
-        start = time.perf_counter()
-        data = self._ask("run", function.index, inputs, muted, seconds=self._limits.call_seconds)
-        try:
-            return Reply.read(data, self.sources, time.perf_counter() - start)
-        except _MALFORMED:
-            raise Lost("its process gave an answer that makes no sense") from None
+            for seconds in statements:
+                self.run_statement(min(seconds, 1))
 
     def _start(self) -> Any:
         self._check_time()
-        worker = self._worker = Worker(self._enclosure.launcher, _QUOTA)
-        (worker.scratch / "data").mkdir()
-        tables = {path.name: path.read_bytes() for path in FIXTURES.glob("ex1data?.txt")}
-        for name, content in (tables | self._data).items():
-            (worker.scratch / "data" / name).write_bytes(content)
+        worker = self._worker = Worker(self._policy.launcher, _QUOTA)
+        self._reader = TraceReader()
+        supplied = {path.name: path for path in self._exercise.data if path.name not in self._data}
+        for name, path in supplied.items():
+            (worker.scratch / name).write_bytes(path.read_bytes())
+        for name, content in self._data.items():
+            (worker.scratch / name).write_bytes(content)
         terms = {
             "scratch": str(worker.scratch),
-            "memory": self._limits.memory_megabytes << 20,
+            "memory": self.limits.memory_megabytes << 20,
             "landlock": confinement.landlock_version(),
             "seccomp": confinement.has_seccomp(),
-            "readable": self._enclosure.readable,
-            "listable": self._enclosure.listable,
+            "readable": self._policy.readable,
+            "listable": self._policy.listable,
         }
         try:
             refusal = worker.request(terms, _SETUP_SECONDS).get("error")
@@ -117,24 +145,34 @@ class Sandbox:
             refusal = str(lost)
         if refusal:
             raise SetupError(f"A process could not be confined, so nothing was run: {refusal}")
-        if self.sources[0].language == "r":
+        if self.language == "r":
             settings = load_settings()
             start = terms["scratch"], terms["scratch"], settings.collation, settings.seed
             self._ask("enter", *start, seconds=_SETUP_SECONDS)
-        texts = [{"name": source.name, "text": "\n".join(source.lines)} for source in self.sources]
-        return self._ask("load", texts, seconds=_SETUP_SECONDS)
+        texts = [
+            {"name": source.name, "text": "\n".join(source.lines), "python_2": source.python_2}
+            for source in self.sources
+        ]
+        course, tasks = self._exercise.course, self._exercise.tasks.values()
+        options = {
+            "supplied_data": list(supplied),
+            "likely_data": dict(course.likely_data),
+            "modules": dict(course.modules),
+            "forbidden": sorted({name for task in tasks for name in task.forbidden}),
+        }
+        return self._ask("load", texts, options, seconds=_SETUP_SECONDS)
 
     def _check_time(self) -> None:
-        if self._limits.cancelled.is_set():
+        if self.limits.cancelled.is_set():
             raise Lost("the check was cancelled")
         if time.monotonic() > self._deadline:
-            raise Lost(f"the solution used up its {self._limits.solution_seconds:g} seconds")
+            raise Lost(f"the solution used up its {self.limits.solution_seconds:g} seconds")
 
     def _ask(self, call: str, *arguments: Any, seconds: float) -> Any:
         assert self._worker is not None
         self._check_time()
         try:
-            request = {"call": call, "arguments": r_list(arguments)}
+            request = {"call": call, "arguments": self._encode(arguments)}
             reply = self._worker.request(request, seconds, _REPLY_BYTES)
         except WorkerLost as lost:
             raise Lost(str(lost).rstrip(".")) from None
@@ -142,4 +180,14 @@ class Sandbox:
             with contextlib.suppress(*_MALFORMED):
                 return decode(reply["value"])
         self._worker.close()
-        raise Lost(str(reply.get("error", "its process gave an answer that makes no sense"))[:300])
+        raise Lost(
+            str(reply.get("error", "its process gave an answer that makes no sense"))[:300].rstrip(
+                "."
+            )
+        )
+
+    def _encode(self, arguments: tuple[Any, ...]) -> Any:
+        if self.language == "r":
+            return r_list(arguments)
+        pickled = pickle.dumps(arguments)
+        return Block(len(pickled), [pickled])

@@ -1,175 +1,183 @@
-"""Find the attempt under which a function is right, or else the mistake that explains it."""
+"""Find the interpretation under which a function is right, or else the mistake that explains it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from crossfoot.exercises.ex1.pitfalls.diagnosis import Explanation, explain
-from crossfoot.exercises.ex1.pitfalls.probes import Probe
-from crossfoot.exercises.ex1.pitfalls.recipe import Recipe
-from crossfoot.grading.attempts import Attempt, Subject, attempts
+from crossfoot.exercises.cases import TestCase
+from crossfoot.exercises.conventions import Scope
+from crossfoot.exercises.diagnosis import Explanation
+from crossfoot.exercises.task import Variant
+from crossfoot.exercises.versions import Version, arrays_in
 from crossfoot.grading.conventions import Convention
-from crossfoot.grading.side_results import histories, records
+from crossfoot.grading.interpretations import Interpretation, cases_for, interpretations
+from crossfoot.grading.learner_function import LearnerFunction
 
+_FEWEST_CASES = 3
 _LIKELIEST, _MOST_EXPLAINED = 5, 12
-# Trying every two mistakes takes far longer for a descent.
-_MOST_EXPLAINED_BY_TWO = {"descent": 2, "cost": 4}
 
 
-def single_feature(probes: Iterable[Probe]) -> list[Probe]:
-    return [probe for probe in probes if probe.features.shape[1] == 1]
+@dataclass(frozen=True)
+class Agreement:
+    """The function gives this version's answers on these cases: all, or those of a scope."""
+
+    interpretation: Interpretation
+    version: Version
+    cases: list[TestCase]
+    scope: Scope | None = None
 
 
 @dataclass
 class Search:
-    right: Attempt | None = None
-    # Right for one feature, and not for more.
-    right_for_one: Attempt | None = None
-    # Those that gave numbers, each with the probe that it first ran on. The likeliest come first.
-    others: list[tuple[Attempt, Probe]] = field(default_factory=list)
+    right: Agreement | None = None
+    # Right within a scope, and wrong beyond it.
+    partly_right: Agreement | None = None
+    # Those that gave an answer, each with the case that it first ran on. The likeliest come first.
+    others: list[tuple[Interpretation, TestCase]] = field(default_factory=list)
+
+    @property
+    def well_formed(self) -> list[tuple[Interpretation, TestCase]]:
+        reference = (Version(each.learner.task) for each, _ in self.others)
+        pairs = zip(self.others, reference, strict=True)
+        return [pair for pair, right in pairs if pair[0].examinee.is_well_formed(right, pair[1])]
 
 
-def search(subject: Subject, conventions: Sequence[Convention]) -> Search:
+def search(learner: LearnerFunction, conventions: Sequence[Convention]) -> Search:
     found, promising = Search(), 0
-    pending = list(conventions)
-    for pilot in _pilots(subject):
-        failed = []
-        for convention in pending:
-            applies = not (convention.single_feature and pilot.features.shape[1] > 1)
-            if not applies or not _gives_numbers(subject, convention, pilot):
-                failed.append(convention)
-                continue
-            for attempt in attempts(subject, convention, pilot):
-                if len(attempt.probes) < 3 or not attempt.gives(pilot):
-                    found.others.append((attempt, pilot))
-                    continue
-                general = not convention.single_feature or subject.role == "normalize"
-                if general and all(map(attempt.gives, attempt.probes)):
-                    return Search(right=attempt)
-                if general and _is_right_for_several(attempt):
-                    return Search(right=attempt)
-                if all(map(attempt.gives, single_feature(attempt.probes))):
-                    found.right_for_one = found.right_for_one or attempt
-                found.others.insert(promising, (attempt, pilot))
-                promising += 1
-        if found.right_for_one:
-            break
-        pending = failed
+    for interpretation, case in _answering(learner, conventions, found):
+        examinee = interpretation.examinee
+        versions = [
+            v for v in examinee.right_versions() if v.suits(case) and examinee.passes(v, case)
+        ]
+        for version in versions:
+            agreement = _agreement(interpretation, version)
+            if agreement and (agreement.scope is None or agreement.scope.must_raise):
+                return Search(right=agreement)
+            found.partly_right = found.partly_right or agreement
+        found.others.insert(promising if versions else len(found.others), (interpretation, case))
+        promising += bool(versions)
     return found
 
 
-def _is_right_for_several(attempt: Attempt) -> bool:
-    """Right with any number of features from two. With one it raises, as R's X[, -1] can."""
-    single = single_feature(attempt.probes)
-    return all(attempt.reply(p).error if p in single else attempt.gives(p) for p in attempt.probes)
-
-
-def _pilots(subject: Subject) -> list[Probe]:
+def _answering(
+    learner: LearnerFunction, conventions: Sequence[Convention], found: Search
+) -> Iterator[tuple[Interpretation, TestCase]]:
     """The smallest input first. A function that only takes the course's sizes gets those next."""
-    sizes = [(5, 1), (97, 1), (47, 2)]
-    if subject.role == "normalize":
-        sizes = [(7, 2), (47, 2), (5, 1)]
-    return [next(p for p in subject.probes if p.features.shape == size) for size in sizes]
+    pending = {each: _first_cases(learner, each) for each in conventions}
+    while pending and not found.partly_right:
+        for convention, cases in list(pending.items()):
+            case = cases.pop(0) if cases else None
+            if case and _gives_numbers(learner, convention, case, is_last=not cases):
+                cases.clear()
+                yield from ((each, case) for each in interpretations(learner, convention, case))
+            if not cases:
+                del pending[convention]
 
 
-def _gives_numbers(subject: Subject, convention: Convention, probe: Probe) -> bool:
-    reply = subject.reply(convention, probe)
+def _first_cases(learner: LearnerFunction, convention: Convention) -> list[TestCase]:
+    applies = convention.binding.signature.applies
+    cases = [case for case in cases_for(learner.task, convention) if applies(case.inputs)]
+    by_table = {
+        case.label: case for case in reversed(cases) if case.purpose in ("familiar", "fallback")
+    }
+    return [*cases[:1], *reversed(by_table.values())]
+
+
+def _gives_numbers(
+    learner: LearnerFunction, convention: Convention, case: TestCase, is_last: bool
+) -> bool:
+    reply = learner.reply(convention, case.call)
     # R answers NA where Python raises, for an index past the end.
-    return not reply.error and not (
-        reply.parts and np.isnan(reply.parts[0]).all() and len(probe.y) < 10
-    )
+    first = reply.parts[0].cells if reply.parts else np.zeros(1)
+    return not reply.error and (is_last or first.dtype != float or not np.isnan(first).all())
 
 
-def well_formed(attempt: Attempt, pilot: Probe) -> bool:
-    value = attempt.value(pilot)
-    sizes = {"cost": 1, "theta": pilot.X.shape[1], "values": pilot.features.size}
-    return value is not None and value.size == sizes.get(attempt.reading.quantity)
-
-
-def explained(found: Search, allow_single: bool) -> tuple[Attempt, Explanation] | None:
-    """One mistake under any convention beats two under the likeliest."""
-    distinct: dict[tuple[object, ...], Attempt] = {}
-    for attempt, pilot in found.others:
-        value = attempt.value(pilot)
-        if value is not None and len(attempt.probes) > 2:
-            key = (
-                pilot,
-                attempt.assumed,
-                attempt.reading.quantity,
-                value.astype(np.float32).tobytes(),
-            )
-            distinct.setdefault(key, attempt)
-    # After the likeliest conventions come those whose answers are nearest to the right one.
-    ranked = list(distinct.values())
-    ranked[_LIKELIEST:] = sorted(ranked[_LIKELIEST:], key=_miss)
-    by_two = _MOST_EXPLAINED_BY_TWO.get(ranked[0].subject.role, 2) if ranked else 0
-    for together, most in ((1, _MOST_EXPLAINED), (2, by_two)):
-        for attempt in ranked[:most]:
-            for probes in _probe_sets(attempt, allow_single):
-                explanation = explain_attempt(attempt, probes, together)
-                if explanation and not (
-                    _is_the_gradient(attempt, explanation)
-                    or _is_our_doing(attempt, explanation, ranked[0])
-                ):
-                    return attempt, explanation
+def _agreement(interpretation: Interpretation, version: Version) -> Agreement | None:
+    examinee = interpretation.examinee
+    every = [case for case in interpretation.cases() if version.suits(case)]
+    if len(every) >= min(_FEWEST_CASES, len(interpretation.cases())):
+        if all(examinee.passes(version, case) for case in every):
+            return Agreement(interpretation, version, every)
+    for scope in version.task.conventions.scopes:
+        inside = [case for case in every if scope.covers(case.inputs)]
+        if len(inside) >= _FEWEST_CASES and all(examinee.passes(version, case) for case in inside):
+            outside = (case for case in every if case not in inside)
+            if not scope.must_raise or not any(interpretation(case.call).ok for case in outside):
+                return Agreement(interpretation, version, inside, scope)
     return None
 
 
-def _miss(attempt: Attempt) -> float:
-    probe = attempt.probes[0]
-    if not well_formed(attempt, probe):
-        return np.inf
-    exact = attempt.posed(probe).exact[attempt.reading.quantity]
-    return float(
-        np.nan_to_num(
-            np.abs(np.ravel(np.asarray(attempt.value(probe))) - exact.ravel()).max(), nan=np.inf
-        )
+@dataclass(frozen=True)
+class Explained:
+    interpretation: Interpretation
+    explanation: Explanation
+    cases: list[TestCase]
+
+
+def explain(found: Search, given: Sequence[Variant] = (), most: int = 2) -> Explained | None:
+    """One mistake under any interpretation beats two under the likeliest."""
+    ranked = _distinct(found)
+    # With a helper of the learner's in it, each try takes many calls of that helper.
+    by_two = 2 if any(each.learner.task.conventions.extras for each in ranked) else 4
+    limits = {0: _LIKELIEST, 1: 1} if given else {1: _MOST_EXPLAINED, 2: by_two}
+    for together, limit in limits.items():
+        for interpretation in ranked[:limit] if together <= most else ():
+            for cases in _case_sets(interpretation):
+                explanation = interpretation.examinee.explain(cases, together, given)
+                if explanation and not _is_our_doing(interpretation, explanation, ranked[0]):
+                    return Explained(interpretation, explanation, cases)
+    return None
+
+
+def _distinct(found: Search) -> list[Interpretation]:
+    """After the likeliest come those whose answers are nearest to the right one."""
+    distinct: dict[object, tuple[Interpretation, TestCase]] = {}
+    for interpretation, case in found.others:
+        outcome = interpretation(case.call)
+        if outcome.ok:
+            digits = [
+                np.array2string(cells.ravel()[:20], precision=6)
+                for cells in arrays_in(outcome.value)
+            ]
+            key = case, interpretation.convention.binding.absent, *digits
+            distinct.setdefault(key, (interpretation, case))
+    ranked = list(distinct.values())
+    ranked[_LIKELIEST:] = sorted(
+        ranked[_LIKELIEST:],
+        key=lambda pair: pair[0].examinee.distance(Version(pair[0].learner.task), pair[1]),
     )
+    return [interpretation for interpretation, _ in ranked]
 
 
-def _is_our_doing(attempt: Attempt, explanation: Explanation, likeliest: Attempt) -> bool:
-    """A mistake of shapes counts under the script's convention or the likeliest, and no other."""
-    of_shapes = {"broadcast-residuals", "elementwise-product"}
-    if attempt.convention.shown or not of_shapes & {p.name for p in explanation.pitfalls}:
-        return False
-    return attempt.convention != likeliest.convention or attempt.convention.mixes_shapes
-
-
-def _is_the_gradient(attempt: Attempt, explanation: Explanation) -> bool:
-    """Returned beside the cost, an unsquared sum of the residuals is no mistake."""
-    unsquared = any(pitfall.name == "missing-square" for pitfall in explanation.pitfalls)
-    return unsquared and len(attempt.reply(attempt.probes[0]).parts) > 1
-
-
-def _probe_sets(attempt: Attempt, allow_single: bool) -> list[list[Probe]]:
-    every, single = attempt.probes, single_feature(attempt.probes)
-    # Where the function is right for one feature, nothing there is left to explain.
-    if allow_single and 2 < len(single) < len(every) and not all(map(attempt.gives, single)):
-        return [single, every] if not _handles_several(attempt) else [every, single]
-    return [every]
-
-
-def _handles_several(attempt: Attempt) -> bool:
-    return not any(attempt.reply(probe).error for probe in attempt.probes)
-
-
-def explain_attempt(attempt: Attempt, probes: Sequence[Probe], together: int) -> Explanation | None:
-    subject = attempt.subject
-    if all(map(attempt.gives, probes)):
-        return None
-    found = histories(attempt, probes) if subject.role == "descent" else []
-
-    def reproduces(probe: Probe, recipe: Recipe) -> bool:
-        if recipe.record and not any(records(attempt, s, probe, recipe, recipe) for s in found):
-            return False
-        return attempt.gives(probe, recipe)
-
-    def broke(probe: Probe) -> bool:
-        return not (
-            well_formed(attempt, probe) and np.isfinite(np.asarray(attempt.value(probe))).all()
+def _case_sets(interpretation: Interpretation) -> list[list[TestCase]]:
+    """All of them, and those of each scope that the function may keep to."""
+    learner, every = interpretation.learner, interpretation.cases()
+    reference, examinee = Version(learner.task), interpretation.examinee
+    scopes = (scope for scope in learner.task.conventions.scopes if scope.allowed(learner.usage))
+    narrower = [
+        inside
+        for scope in scopes
+        if len(inside := [case for case in every if scope.covers(case.inputs)]) >= _FEWEST_CASES
+        and len(inside) < len(every)
+        and not (
+            scope.must_raise and any(interpretation(c.call).ok for c in every if c not in inside)
         )
+        # Where it is right within the scope, nothing there is left to explain.
+        and not all(examinee.passes(reference, case) for case in inside)
+    ]
+    answers_all = all(interpretation(case.call).ok for case in every)
+    return [every, *narrower] if answers_all else [*narrower, every]
 
-    code = [line for function in subject.reached for line in function.code]
-    language = subject.function.source.language
-    return explain(probes, reproduces, language, subject.constants, code, together, broke=broke)
+
+def _is_our_doing(
+    interpretation: Interpretation, explanation: Explanation, likeliest: Interpretation
+) -> bool:
+    """A mistake of shapes counts under the script's convention or the likeliest, and no other."""
+    convention = interpretation.convention
+    if any(pitfall.needs_sole_result for pitfall in explanation.pitfalls):
+        return any(len(interpretation.parts(case.call)) > 1 for case in interpretation.cases()[:1])
+    if convention.is_the_scripts or not any(each.of_shapes for each in explanation.pitfalls):
+        return False
+    example = interpretation.learner.task.cases[0].inputs
+    return convention is not likeliest.convention or convention.mixes_shapes(example)

@@ -1,120 +1,106 @@
-"""Check one solution: find its functions in each language, and examine each."""
+"""Check one solution: in each language, run its script, and judge its functions and its results."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
-from crossfoot.exercises.ex1.pitfalls.probes import Role
-from crossfoot.grading.collecting import collect
-from crossfoot.grading.documents import Unreadable
-from crossfoot.grading.examination import Context, examine
-from crossfoot.grading.outline import Definition, Outline
-from crossfoot.grading.roles import LOOKED_FOR, ROLES, Casting, cast, is_another_measure
+from crossfoot.core.language import LANGUAGE_NAMES
+from crossfoot.exercises.exercise import Exercise
+from crossfoot.grading.matching import Matcher
 from crossfoot.grading.sandbox import Limits, Lost, Sandbox
-from crossfoot.grading.slots import bindings
-from crossfoot.grading.verdicts import FunctionReport, SolutionReport
+from crossfoot.grading.script import Patience, Script, run_script
+from crossfoot.grading.script_results import judge_script
+from crossfoot.grading.submissions.collecting import Submission
+from crossfoot.grading.submissions.documents import Unreadable
+from crossfoot.grading.submissions.downloads import Handin
+from crossfoot.grading.verdicts import Finding, SolutionReport
+
+_NOT_RUN = (
+    "Its script was not run, since this system cannot confine it, so its results are unchecked. "
+    "To run it anyway, pass --unconfined."
+)
 
 
 @dataclass(frozen=True)
-class Terms:
+class CheckOptions:
     """What is asked of every solution."""
 
-    # By a function's name, the role that the user gave it.
-    mapping: Mapping[str, Role] = field(default_factory=dict)
-    required: Sequence[Role] = ()
+    exercise: Exercise
+    # By a function's name, the task that the user gave it.
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    required: Sequence[str] = ()
     limits: Limits = field(default_factory=Limits)
+    runs_scripts: bool = True
+
+    @property
+    def patience(self) -> Patience:
+        """Where an exercise has no results, a script only shows how functions are called."""
+        seconds = self.limits.call_seconds
+        return Patience(2 * seconds, 6 * seconds) if self.exercise.finders else Patience(1, 3)
 
 
-def check_solution(path: str, terms: Terms) -> SolutionReport:
+def check_solution(handin: Handin, options: CheckOptions) -> SolutionReport:
+    report = SolutionReport(handin.path, handin.student)
     try:
-        submission = collect(Path(path))
+        submission = handin.read()
     except Unreadable as problem:
-        return SolutionReport(path, problems=[str(problem)], unreadable=True)
+        return replace(report, obstacles=[str(problem)], unreadable=True)
+    report.obstacles.extend(submission.problems)
+    report.notes.extend(submission.notes)
     if submission.problems and not submission.sources:
-        return SolutionReport(path, problems=submission.problems, unreadable=True)
-    functions: list[FunctionReport] = []
-    problems = submission.problems
-    for language in ("python", "r"):
+        return replace(report, unreadable=True)
+    for language in LANGUAGE_NAMES:
         if sources := [source for source in submission.sources if source.language == language]:
-            with Sandbox(sources, submission.data, terms.limits) as sandbox:
+            with Sandbox(sources, submission.data, options.exercise, options.limits) as sandbox:
                 try:
-                    functions += _check_language(sandbox, terms)
+                    _check_language(sandbox, options, report)
                 except Lost as lost:
-                    problems.append(f"Its definitions could not be loaded: {lost}.")
-    required = dict.fromkeys([*terms.required, *terms.mapping.values()])
-    if not functions:
-        problems.append(f"No function of the exercise was found. {LOOKED_FOR}")
-    elif lacking := [role for role in required if all(f.role != role for f in functions)]:
-        problems.append(f"No function was found for: {', '.join(lacking)}.")
-    used_r = any(source.language == "r" for source in submission.sources)
-    return SolutionReport(path, functions, problems, used_r=used_r)
+                    advice = "If a library needs more room, raise --memory."
+                    report.obstacles.append(f"Its code could not be loaded: {lost}. {advice}")
+    required = dict.fromkeys([*options.required, *options.mapping.values()])
+    report.lacking.extend(task for task in required if not report.in_role(task))
+    _explain_gaps(submission, options, report)
+    return replace(report, used_r=any(source.language == "r" for source in submission.sources))
 
 
-def _check_language(sandbox: Sandbox, terms: Terms) -> list[FunctionReport]:
-    outline = sandbox.load()
-    castings = _worth_examining(cast(outline, terms.mapping), outline)
-    watched = list(dict.fromkeys(c.function for c in castings if not c.function.error))
-    descents = [c.function for c in castings if c.role == "descent" and c.function in watched]
-    shown = sandbox.trace(watched, descents) if watched else {}
-    costs: dict[int, FunctionReport] = {}
-    context = Context(sandbox, outline, shown, costs)
+def _check_language(sandbox: Sandbox, options: CheckOptions, report: SolutionReport) -> None:
+    exercise, outline = options.exercise, sandbox.load()
+    script = Script(sandbox.sources)
+    if outline.has_script and not options.runs_scripts:
+        script.obstacles.append(_NOT_RUN)
+    elif outline.has_script or outline.unparsed:
+        script = run_script(sandbox, outline, options.patience)
+    matcher = Matcher(exercise, sandbox, outline, script, options.mapping, options.required)
+    examined = matcher.examine_all()
+    functions, results = [each.finding for each in examined], list[Finding]()
+    if exercise.finders:
+        report.obstacles.extend(script.obstacles)
+        if options.runs_scripts:
+            functions, results = judge_script(exercise, script, examined)
+    report.functions.extend(functions)
+    report.results.extend(results)
+    report.notes.extend(script.notes())
 
-    reports: dict[int, FunctionReport] = {}
-    # Costs come first, because a descent's verdict points to theirs.
-    for casting in sorted(castings, key=lambda c: (ROLES.index(c.role), not c.sure)):
-        function = casting.function
-        redefined = any(
-            (other.name, other.source) == (function.name, function.source)
-            and other.first > function.first
-            for other in outline.functions
+
+def _explain_gaps(submission: Submission, options: CheckOptions, report: SolutionReport) -> None:
+    """A solution in which nothing is found never passes."""
+    tasks, asked = options.exercise.tasks, [*options.required, *options.mapping.values()]
+    # A helper that was found by the way is not the exercise's work.
+    has_work = bool(report.results) or any(
+        tasks[f.role].status != "helper" or f.role in asked or f.verdict != "correct"
+        for f in report.functions
+    )
+    if submission.unsupported:
+        files = ", ".join(submission.unsupported[:3]) + (
+            " and more" if submission.unsupported[3:] else ""
         )
-        # A draft that was replaced before it was ever called is not part of the solution.
-        if function.index in reports or (redefined and function.index not in shown):
-            continue
-        report = examine(function, casting.role, context)
-        if casting.sure or _fits_the_role(report, function):
-            reports[function.index] = report
-            if casting.role == "cost":
-                costs[function.index] = report
-    return [reports[index] for index in sorted(reports)]
-
-
-def _worth_examining(castings: list[Casting], outline: Outline) -> list[Casting]:
-    def callable_as(casting: Casting) -> bool:
-        ways = bindings(casting.function, casting.role, outline, {})
-        return any(casting.sure or sum(slot.guessed for slot in way) < 4 for way in ways)
-
-    def has_every_parameter(casting: Casting) -> bool:
-        """Whatever its name, what takes X, y, theta, a rate and a count of steps is a descent."""
-        meanings = {"X", "y", "theta", "alpha", "iterations"}
-        ways = bindings(casting.function, "descent", outline, {})
-        named = ({s.meaning for s in way if not (s.guessed or s.outer)} for way in ways)
-        drives = any(c.sure and c.role == "descent" for c in castings)
-        return not drives and any(meanings <= each for each in named)
-
-    castings = [
-        replace(c, sure=True)
-        if c.role == "descent" and not c.sure and has_every_parameter(c)
-        else c
-        for c in castings
-    ]
-    named = [c for c in castings if c.sure and (c.mapped or c.function.error or callable_as(c))]
-    filled = {casting.role for casting in named}
-    # One that cannot be called beside one that can is its helper. Alone, it must be reported.
-    stranded = [c for c in castings if c.sure and c not in named and c.role not in filled]
-    cast_already = {casting.function for casting in named}
-    unsure = [
-        casting
-        for casting in castings
-        if not casting.sure and casting.role not in filled and casting.function not in cast_already
-    ]
-    return named + stranded + [c for c in unsure if c.function.computes and callable_as(c)]
-
-
-def _fits_the_role(report: FunctionReport, function: Definition) -> bool:
-    """A function of another name may be meant for something else, such as a mean squared error."""
-    if report.verdict == "wrong":
-        plausible = report.role != "normalize" or len(function.required) == 1
-        meant = report.role == "descent" or not is_another_measure(function)
-        return len(report.pitfalls) == 1 and plausible and meant
-    return report.verdict == "correct" or report.only_outdated
+        told = f"crossfoot reads Python and R, and cannot run {files}."
+        if has_work and not report.lacking:
+            report.notes.append(told)
+        else:
+            report.obstacles.append(f"{told} Check that by hand, or port it to one of the two.")
+    elif not (has_work or report.lacking or report.obstacles):
+        wanted = [name for name, task in tasks.items() if task.status in ("required", "optional")]
+        report.obstacles.append(
+            f"No function or result of the exercise was found. Looked for: {', '.join(wanted)}. "
+            f"To name a function yourself: --map {next(iter(wanted), 'TASK')}=NAME."
+        )

@@ -1,13 +1,14 @@
-"""What `crossfoot check` concludes, for a function and for a solution."""
+"""What `crossfoot check` concludes: of a function, of a script's result, and of a solution."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from crossfoot.exercises.ex1.pitfalls.entry import Pitfall
-from crossfoot.exercises.ex1.pitfalls.probes import Role
-from crossfoot.grading.documents import Source
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.grading.submissions.course_sites import Student
+from crossfoot.grading.submissions.documents import Source
 
-Verdict = Literal["correct", "wrong", "unfinished", "error"]
+Verdict = Literal["correct", "wrong", "unfinished", "error", "unchecked"]
+SolutionOutcome = Literal["passed", "failed", "unchecked"]
 
 
 @dataclass(frozen=True)
@@ -22,23 +23,33 @@ class Place:
         return cls(source.name, line, cell)
 
     def __str__(self) -> str:
-        return (
-            f"{self.file}, cell {self.cell}, line {self.line}"
-            if self.cell
-            else f"{self.file}:{self.line}"
-        )
+        if self.cell:
+            return f"{self.file}, cell {self.cell}, line {self.line}"
+        return f"{self.file}:{self.line}"
 
 
 @dataclass(frozen=True)
-class FunctionReport:
-    role: Role
+class Mistake:
+    """A pitfall at its likeliest line, told with the learner's own names and language."""
+
+    pitfall: Pitfall
+    place: Place | None
+    summary: str
+    fix: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on a function, or on a result of the script."""
+
     name: str
-    place: Place
+    # A function's task. A result has the task whose work it is, if any.
+    role: str
+    place: Place | None
     verdict: Verdict
     # What the verdict rests on: the numbers, the failing input or the error.
     evidence: tuple[str, ...] = ()
-    # Each with the line that most likely holds it.
-    pitfalls: tuple[tuple[Pitfall, Place], ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
     convention: str = ""
     notes: tuple[str, ...] = ()
     # It raises today, and is correct once its spelling is updated.
@@ -48,28 +59,59 @@ class FunctionReport:
     def state(self) -> str:
         if self.only_outdated:
             return "is out of date"
-        return "has an error" if self.verdict == "error" else f"is {self.verdict}"
+        words = {"error": "has an error", "unchecked": "could not be checked"}
+        return words.get(self.verdict, f"is {self.verdict}")
+
+    @property
+    def outcome(self) -> SolutionOutcome:
+        if self.only_outdated or self.verdict == "unchecked":
+            return "unchecked"
+        return "passed" if self.verdict == "correct" else "failed"
 
     @property
     def pitfall_names(self) -> list[str]:
-        return [pitfall.name for pitfall, _ in self.pitfalls]
+        return [mistake.pitfall.name for mistake in self.mistakes]
 
 
 @dataclass(frozen=True)
 class SolutionReport:
     path: str
-    functions: list[FunctionReport] = field(default_factory=list)
-    # Whatever keeps it from passing, apart from its functions' verdicts.
-    problems: list[str] = field(default_factory=list)
+    student: Student | None = None
+    functions: list[Finding] = field(default_factory=list)
+    results: list[Finding] = field(default_factory=list)
+    # The required tasks that it has no function for.
+    lacking: list[str] = field(default_factory=list)
+    # What kept crossfoot from judging it, or a part of it, each with what to do.
+    obstacles: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     unreadable: bool = False
     used_r: bool = False
     # The traceback, if crossfoot itself failed on it.
     fault: str = ""
 
     @property
-    def passes(self) -> bool:
-        judged = bool(self.functions) and not self.problems
-        return judged and all(function.verdict == "correct" for function in self.functions)
+    def findings(self) -> list[Finding]:
+        return [*self.functions, *self.results]
 
-    def in_role(self, role: Role) -> list[FunctionReport]:
+    @property
+    def outcome(self) -> SolutionOutcome:
+        outcomes = {finding.outcome for finding in self.findings}
+        # What is lacking may be in the part that could not be judged.
+        if "failed" in outcomes or (self.lacking and not self.obstacles):
+            return "failed"
+        return "passed" if outcomes == {"passed"} and not self.obstacles else "unchecked"
+
+    @property
+    def passes(self) -> bool:
+        return self.outcome == "passed"
+
+    @property
+    def problems(self) -> list[str]:
+        """Whatever keeps it from passing, apart from its verdicts."""
+        if not self.lacking:
+            return self.obstacles
+        advice = f"To name one yourself: --map {self.lacking[0]}=NAME."
+        return [*self.obstacles, f"No function was found for: {', '.join(self.lacking)}. {advice}"]
+
+    def in_role(self, role: str) -> list[Finding]:
         return [function for function in self.functions if function.role == role]

@@ -1,23 +1,20 @@
-"""The results of `crossfoot check` as text, table rows and data."""
+"""The results of `crossfoot check` as sentences, terminal text and data."""
 
-import csv
-import io
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from crossfoot.core.text import printable
-from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.exercises.ex1.pitfalls.probes import Role
+from crossfoot.exercises.exercise import Exercise
+from crossfoot.grading import scores
 from crossfoot.grading.classroom import ranked_mistakes
-from crossfoot.grading.roles import ROLES
-from crossfoot.grading.verdicts import FunctionReport, SolutionReport
+from crossfoot.grading.verdicts import Finding, SolutionReport
 from crossfoot.report import terminal
 from crossfoot.report.text import plural
 from crossfoot.runtimes.versions import describe_versions
 
-CLASS_HEADINGS = ("solution", "result", *ROLES, "mistakes")
 MISTAKE_HEADINGS = ("mistake", "solutions", "what it is")
-_WORST_FIRST = ("wrong", "error", "unfinished", "correct")
+_WORST_FIRST = ("wrong", "error", "unfinished", "unchecked", "correct")
+_RESULTS = {"passed": "passes", "failed": "fails", "unchecked": "unchecked"}
 _STYLES = {
     "correct": terminal.GOOD,
     "passes": terminal.GOOD,
@@ -26,159 +23,152 @@ _STYLES = {
 }
 
 
-def headline(function: FunctionReport) -> str:
-    names = f": {', '.join(function.pitfall_names)}" if function.pitfalls else ""
-    return f"{function.name} ({function.place}) {function.state}{names}"
+@dataclass(frozen=True)
+class Checked:
+    """One run of `check`. `gaps` is what the confinement lacked."""
+
+    exercise: Exercise
+    required: Sequence[str]
+    reports: Sequence[SolutionReport]
+    versions: dict[str, str]
+    gaps: Sequence[str]
+    names_mistakes: bool = True
+
+    @property
+    def roles(self) -> list[str]:
+        return list(dict.fromkeys([*scores.main_tasks(self.exercise), *self.required]))
+
+    @property
+    def headings(self) -> list[str]:
+        script = ["script"] if self.exercise.finders else []
+        return ["solution", "result", *self.roles, *script, "mistakes"]
+
+    def row(self, report: SolutionReport) -> list[str]:
+        verdicts = [_worst(report.in_role(role), "not found") for role in self.roles]
+        verdicts += [_worst(report.results, "")] if self.exercise.finders else []
+        names = [name for finding in report.findings for name in finding.pitfall_names]
+        is_unnamed = any(f.verdict == "wrong" and not f.mistakes for f in report.functions)
+        is_unnamed |= not names and any(result.verdict == "wrong" for result in report.results)
+        names += ["not identified"] if is_unnamed and self.names_mistakes else []
+        return [report.path, _RESULTS[report.outcome], *verdicts, ", ".join(dict.fromkeys(names))]
+
+    def score(self, report: SolutionReport) -> float | None:
+        return scores.score(report, self.exercise, self.required)
+
+    def not_found(self, report: SolutionReport) -> str:
+        absent = [r for r in self.roles if not report.in_role(r) and r not in report.lacking]
+        if not (absent and report.findings):
+            return ""
+        return f"Not found, and so not checked: {', '.join(absent)}."
+
+    @property
+    def mistake_rows(self) -> list[list[str]]:
+        pitfalls = self.exercise.pitfalls
+        return [[name, str(n), pitfalls[name].summary] for name, n in ranked_mistakes(self.reports)]
+
+    @property
+    def sentence(self) -> str:
+        outcomes = [report.outcome for report in self.reports]
+        told = f"Passed: {outcomes.count('passed')} of {plural(len(outcomes), 'solution')}."
+        unchecked = outcomes.count("unchecked")
+        return f"{told} Unchecked: {unchecked}." if unchecked else told
+
+    @property
+    def warning(self) -> str:
+        return confinement_warning(self.gaps)
 
 
-def details(function: FunctionReport) -> list[str]:
+def _worst(findings: Sequence[Finding], otherwise: str) -> str:
+    return min((each.verdict for each in findings), key=_WORST_FIRST.index, default=otherwise)
+
+
+def headline(finding: Finding) -> str:
+    names = f": {', '.join(finding.pitfall_names)}" if finding.mistakes else ""
+    place = f" ({finding.place})" if finding.place else ""
+    return f"{finding.name}{place} {finding.state}{names}"
+
+
+def details(finding: Finding) -> list[str]:
     lines = []
-    for pitfall, place in function.pitfalls:
-        lines += [f"{place}: {pitfall.summary}", f"Fix: {pitfall.fix}"]
-    return [*lines, *function.evidence, *filter(None, [function.convention]), *function.notes]
-
-
-def not_found(report: SolutionReport) -> str:
-    lacking = [role for role in ROLES if not report.in_role(role)]
-    return (
-        f"Not found, and so not checked: {', '.join(lacking)}."
-        if lacking and report.functions
-        else ""
-    )
-
-
-def class_row(report: SolutionReport) -> list[str]:
-    verdicts = [
-        min((f.verdict for f in report.in_role(role)), key=_WORST_FIRST.index, default="not found")
-        for role in ROLES
-    ]
-    mistakes = dict.fromkeys(
-        name
-        for f in report.functions
-        for name in f.pitfall_names or ["not identified"] * (f.verdict == "wrong")
-    )
-    return [report.path, "passes" if report.passes else "fails", *verdicts, ", ".join(mistakes)]
-
-
-def mistake_rows(reports: Sequence[SolutionReport]) -> list[list[str]]:
-    return [[name, str(count), PITFALLS[name].summary] for name, count in ranked_mistakes(reports)]
-
-
-def class_sentence(reports: Sequence[SolutionReport]) -> str:
-    return (
-        f"Passed: {sum(report.passes for report in reports)} of {plural(len(reports), 'solution')}."
-    )
+    for mistake in finding.mistakes:
+        lines.append(f"{mistake.place}: {mistake.summary}")
+        lines += [f"Fix: {mistake.fix}"] if mistake.fix else []
+    return [*lines, *finding.evidence, *filter(None, [finding.convention]), *finding.notes]
 
 
 def confinement_warning(gaps: Sequence[str]) -> str:
     return f"Confinement was incomplete on this system. {' '.join(gaps)}" if gaps else ""
 
 
-def print_check(
-    reports: Sequence[SolutionReport], versions: dict[str, str], gaps: Sequence[str]
-) -> None:
-    several = len(reports) > 1
-    for report in reports:
-        if several and report.passes:
+def print_check(checked: Checked) -> None:
+    several = len(checked.reports) > 1
+    for report in checked.reports:
+        if several and report.passes and not report.notes:
             continue
         terminal.say(report.path, "bold")
-        for function in report.functions:
-            if not several or function.verdict != "correct":
-                terminal.say(
-                    headline(function), _STYLES.get(function.verdict, terminal.DOUBTFUL), 2
-                )
-                terminal.say("\n".join(details(function)), indent=4)
-        for problem in filter(None, [*report.problems, not_found(report)]):
-            terminal.say(problem, indent=2)
+        for finding in report.findings:
+            if not several or finding.verdict != "correct":
+                terminal.say(headline(finding), _STYLES.get(finding.verdict, terminal.DOUBTFUL), 2)
+                if lines := details(finding):
+                    terminal.say("\n".join(lines), indent=4)
+        for line in filter(None, [*report.problems, *report.notes, checked.not_found(report)]):
+            terminal.say(line, indent=2)
         terminal.say()
-    terminal.say(describe_versions(versions) + "\n" * several)
+    terminal.say(describe_versions(checked.versions))
     if several:
-        rows = [[terminal.styled(c, _STYLES.get(c, "")) for c in class_row(r)] for r in reports]
-        terminal.table(CLASS_HEADINGS, rows)
-        if mistakes := mistake_rows(reports):
-            terminal.table(MISTAKE_HEADINGS, mistakes, right=(1,))
-    if gaps:
-        terminal.say(confinement_warning(gaps), terminal.DOUBTFUL)
-    terminal.say(class_sentence(reports))
+        terminal.say()
+        rows = map(checked.row, checked.reports)
+        terminal.table(
+            checked.headings,
+            [[terminal.styled(c, _STYLES.get(c, "")) for c in row] for row in rows],
+        )
+        if checked.mistake_rows:
+            terminal.table(MISTAKE_HEADINGS, checked.mistake_rows, right=(1,))
+    if checked.gaps:
+        terminal.say(checked.warning, terminal.DOUBTFUL)
+    terminal.say(checked.sentence)
 
 
-def check_data(
-    reports: Sequence[SolutionReport], versions: dict[str, str], gaps: Sequence[str]
-) -> dict[str, Any]:
+def check_data(checked: Checked) -> dict[str, Any]:
     return {
         "solutions": [
             {
                 "path": report.path,
+                "student": report.student and asdict(report.student),
+                "outcome": report.outcome,
                 "passes": report.passes,
+                "score": checked.score(report),
                 "problems": report.problems,
+                "notes": report.notes,
                 "functions": [_function_data(function) for function in report.functions],
+                "results": [_finding_data(result) for result in report.results],
             }
-            for report in reports
+            for report in checked.reports
         ],
-        "mistakes": [{"name": name, "solutions": n} for name, n in ranked_mistakes(reports)],
-        "missing_confinement": list(gaps),
-        "versions": versions,
+        "mistakes": [
+            {"name": name, "solutions": n} for name, n in ranked_mistakes(checked.reports)
+        ],
+        "missing_confinement": list(checked.gaps),
+        "versions": checked.versions,
     }
 
 
-def _function_data(function: FunctionReport) -> dict[str, Any]:
-    place = function.pitfalls[0][1] if function.pitfalls else function.place
-    place = place if place.file == function.place.file else function.place
+def _finding_data(finding: Finding) -> dict[str, Any]:
+    """Its place is that of its first mistake, if that is in the same file."""
+    place = finding.mistakes[0].place if finding.mistakes else finding.place
+    if place and finding.place and place.file != finding.place.file:
+        place = finding.place
     return {
-        "role": function.role,
-        "name": function.name,
-        "file": place.file,
-        "line": place.line,
-        "cell": place.cell,
-        "verdict": function.verdict,
-        "pitfalls": function.pitfall_names,
-        "only_outdated": function.only_outdated,
-        "convention": function.convention,
-        "notes": function.notes,
-        "message": "\n".join([headline(function), *details(function)]),
+        "name": finding.name,
+        "file": place and place.file,
+        "line": place and place.line,
+        "cell": place and place.cell,
+        "verdict": finding.verdict,
+        "pitfalls": finding.pitfall_names,
+        "message": "\n".join([headline(finding), *details(finding)]),
     }
 
 
-def class_csv(reports: Sequence[SolutionReport], gaps: Sequence[str]) -> str:
-    """One row for each solution. The last column ranks its mistakes by how many made them."""
-    counts = dict(ranked_mistakes(reports))
-    warning_heading, warning = (["confinement"], [confinement_warning(gaps)]) if gaps else ([], [])
-    output = io.StringIO()
-    writer = csv.writer(output)
-    writer.writerow([*CLASS_HEADINGS, "solutions with each mistake", "feedback", *warning_heading])
-    for report in reports:
-        own = {name for function in report.functions for name in function.pitfall_names}
-        shared = ", ".join(f"{name}: {count}" for name, count in counts.items() if name in own)
-        faults = [headline(f) for f in report.functions if f.verdict != "correct"]
-        cells = [*class_row(report), shared, "; ".join(faults + report.problems), *warning]
-        writer.writerow(map(_not_a_formula, cells))
-    return output.getvalue()
-
-
-def _not_a_formula(text: str) -> str:
-    text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def gradescope_data(
-    report: SolutionReport, roles: Sequence[Role], gaps: Sequence[str]
-) -> dict[str, Any]:
-    """One point for each role, earned if it has a function and all of them are correct."""
-    tests: list[dict[str, Any]] = []
-    for role in roles:
-        functions = report.in_role(role)
-        passed = bool(functions) and all(function.verdict == "correct" for function in functions)
-        lines = [line for f in functions for line in (headline(f), *details(f))]
-        absent = [f"No {role} function was found.", *report.problems]
-        tests.append(
-            {
-                "name": role,
-                "score": float(passed),
-                "max_score": 1.0,
-                "status": "passed" if passed else "failed",
-                "output": printable("\n".join(lines or absent)),
-                "output_format": "text",
-            }
-        )
-    results = {"score": sum(test["score"] for test in tests), "tests": tests}
-    return results | {"output": confinement_warning(gaps)} if gaps else results
+def _function_data(function: Finding) -> dict[str, Any]:
+    further = {"only_outdated": function.only_outdated, "convention": function.convention}
+    return {"role": function.role} | _finding_data(function) | further | {"notes": function.notes}

@@ -3,18 +3,47 @@
 from dataclasses import asdict
 from typing import Any
 
-from crossfoot.exercises.ex1.pitfalls.diagnosis import Diagnosis
-from crossfoot.exercises.ex1.pitfalls.probes import FUNCTIONS
-from crossfoot.exercises.ex1.run import Convention, Exercise
-from crossfoot.exercises.ex1.sides import LANGUAGE_NAMES
+from crossfoot.core.language import LANGUAGE_NAMES
+from crossfoot.exercises.demonstration import Demonstration
+from crossfoot.exercises.ex1.run import FUNCTIONS, Convention, ExerciseRun
+from crossfoot.exercises.implementations import Diagnosis
 from crossfoot.report import terminal
-from crossfoot.report.pitfalls import demonstration_data, figures
+from crossfoot.report.pitfalls import demonstration_data, figures, verdict
 from crossfoot.report.steps import print_steps, step_data
 from crossfoot.report.text import show_numbers
 from crossfoot.runtimes.versions import describe_versions
 
+HEADLINE_HEADINGS = ("", "Python", "R")
+# The course's two best-known figures: a label, the step, and the decimals that the course prints.
+_HEADLINES = (
+    ("cost at theta = 0", "profit: cost at theta = 0", 2),
+    ("price of 1650 sq ft, 3 bedrooms", "housing: price, normal equation", 1),
+)
 
-def verdict_sentence(exercise: Exercise) -> str:
+
+def headline_rows(exercise: ExerciseRun) -> list[list[str]]:
+    rows = []
+    for label, name, decimals in _HEADLINES:
+        values = (answer.value for answer in exercise.step(name).answers.values())
+        rows.append(
+            [
+                label,
+                *(
+                    "none" if v is None or v.size != 1 else f"{v.item():.{decimals}f}"
+                    for v in values
+                ),
+            ]
+        )
+    return rows
+
+
+def pitfall_line(shown: Demonstration) -> str:
+    wrong, right = figures(shown, digits=7)
+    result = "caught" if shown.caught else "MISSED"
+    return f"{result} {shown.pitfall.name}: {verdict(shown)}, {wrong} for {right}"
+
+
+def verdict_sentence(exercise: ExerciseRun) -> str:
     steps, shown = exercise.steps, exercise.demonstrations
     caught = f"{sum(d.caught for d in shown)} of {len(shown)} pitfalls were caught."
     if exercise.agrees:
@@ -25,10 +54,12 @@ def verdict_sentence(exercise: Exercise) -> str:
 
 
 def diagnosis_sentence(diagnosis: Diagnosis) -> str:
-    function = f"{LANGUAGE_NAMES[diagnosis.language]}'s {FUNCTIONS[diagnosis.role][0]}() is wrong"
+    function = f"{LANGUAGE_NAMES[diagnosis.language]}'s {FUNCTIONS[diagnosis.task.name]}() is wrong"
     if diagnosis.explanation is None:
         return f"{function} ({diagnosis.failing.label}). The cause was not identified."
-    named = " ".join(f"{p.name}. {p.summary} Fix: {p.fix}" for p in diagnosis.pitfalls)
+    named = " ".join(
+        f"{p.name}. {p.summary} Fix: {p.fix_in(diagnosis.language)}" for p in diagnosis.pitfalls
+    )
     return f"{function}: {named} That reproduces it on {diagnosis.explanation.inputs} inputs."
 
 
@@ -42,29 +73,36 @@ def convention_sentence(convention: Convention) -> str:
     )
 
 
-def print_exercise(exercise: Exercise) -> None:
-    print_steps(exercise.steps)
-    if exercise.convention:
-        terminal.say(convention_sentence(exercise.convention) + "\n")
-    for shown in exercise.demonstrations:
-        pitfall, (wrong, right) = shown.pitfall, figures(shown)
-        result, style = ("caught", terminal.GOOD) if shown.caught else ("MISSED", terminal.BAD)
-        terminal.say(f"{result} {pitfall.name}: {shown.step.verdict}", style)
-        terminal.say(f"{shown.step.name}: {wrong} for {right}\nFix: {pitfall.fix}", indent=2)
-    terminal.say()
+def print_exercise(exercise: ExerciseRun, details: bool = False) -> None:
+    terminal.say(
+        verdict_sentence(exercise) + "\n", terminal.GOOD if exercise.all_well else terminal.BAD
+    )
     for diagnosis in exercise.diagnoses:
         terminal.say(diagnosis_sentence(diagnosis) + "\n", terminal.BAD)
+    terminal.table(HEADLINE_HEADINGS, headline_rows(exercise), right=(1, 2))
+    for shown in exercise.demonstrations:
+        terminal.say(pitfall_line(shown), terminal.GOOD if shown.caught else terminal.BAD)
+        if details:
+            terminal.say(f"{shown.quantity}. Fix: {shown.pitfall.fix_in(None)}", indent=2)
+    terminal.say()
+    if steps := [step for step in exercise.steps if details or step.guilty]:
+        print_steps(steps)
+    if details and exercise.convention:
+        terminal.say(convention_sentence(exercise.convention) + "\n")
     terminal.say(describe_versions(exercise.versions))
-    terminal.say(verdict_sentence(exercise), terminal.GOOD if exercise.all_well else terminal.BAD)
+    if not details:
+        terminal.say(
+            "For every step and each fix, add --details. For pictures, --html report.html."
+        )
 
 
-def exercise_data(exercise: Exercise) -> dict[str, Any]:
+def exercise_data(exercise: ExerciseRun) -> dict[str, Any]:
     return {
         "agrees": exercise.agrees,
         "versions": exercise.versions,
         "steps": [step_data(step) for step in exercise.steps],
         "causes": [
-            {"side": d.language, "role": d.role, "pitfalls": [p.name for p in d.pitfalls]}
+            {"side": d.language, "role": d.task.name, "pitfalls": [p.name for p in d.pitfalls]}
             for d in exercise.diagnoses
         ],
         "convention": exercise.convention and asdict(exercise.convention),

@@ -1,85 +1,105 @@
-"""The catalogue of pitfalls as terminal text, as data, and as the page in the docs."""
+"""An exercise's pitfalls as terminal text, as data, and as a page of the docs."""
 
 import textwrap
 from typing import Any
 
 import numpy as np
 
-from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.exercises.ex1.pitfalls.demonstration import Demonstration
-from crossfoot.exercises.ex1.pitfalls.entry import Pitfall
-from crossfoot.exercises.ex1.sides import LANGUAGE_NAMES
+from crossfoot.core.language import LANGUAGE_NAMES
+from crossfoot.exercises.demonstration import Demonstration, wrong_and_right_line
+from crossfoot.exercises.exercise import Exercise
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.exercises.results import show
 from crossfoot.report import terminal
-from crossfoot.report.text import show_numbers
 from crossfoot.runtimes.versions import describe_versions
 
 
-def figures(shown: Demonstration) -> tuple[str, str]:
+def figures(shown: Demonstration, digits: int = 9) -> tuple[str, str]:
     """The wrong figure and the right one."""
-    return show_numbers(shown.wrong.value, 9), show_numbers(shown.step.exact, 9)
+    return "an error" if shown.wrong is None else show(shown.wrong, digits), show(
+        shown.right, digits
+    )
+
+
+def verdict(shown: Demonstration) -> str:
+    edit = shown.pitfall.edit
+    side = f"{LANGUAGE_NAMES[edit.language]} " if edit else ""
+    return f"{side}wrong" if shown.differs else "agree"
 
 
 def demonstration_data(shown: Demonstration) -> dict[str, Any]:
-    wrong, right = (
-        None if value is None else np.squeeze(value)
-        for value in (shown.wrong.value, shown.step.exact)
-    )
+    pitfall = shown.pitfall
+    side = pitfall.edit.language if pitfall.edit else None
     return {
-        "name": shown.pitfall.name,
-        "side": shown.pitfall.sample_language,
-        "quantity": shown.step.name,
-        "wrong": wrong,
-        "right": right,
+        "name": pitfall.name,
+        "side": side,
+        "quantity": shown.quantity,
+        "wrong": None if shown.wrong is None else np.squeeze(shown.wrong),
+        "right": np.squeeze(shown.right),
         "caught": shown.caught,
-        "fix": shown.pitfall.fix,
+        "fix": pitfall.fix_in(side),
     }
 
 
-def print_catalogue() -> None:
-    rows = [[p.name, _languages(p), p.summary] for p in PITFALLS.values()]
+def print_catalogue(exercise: Exercise) -> None:
+    rows = [[p.name, _languages(p), p.summary] for p in exercise.pitfalls.values()]
+    if not rows:
+        terminal.say("This exercise declares no pitfall.")
+        return
     terminal.table(("pitfall", "in", "mistake"), rows)
-    terminal.say("To run one and have it explained: crossfoot pitfalls NAME")
+    terminal.say("To run one and have it explained, add its name to this command.")
 
 
-def print_demonstration(shown: Demonstration, versions: dict[str, str]) -> None:
+def print_demonstration(exercise: Exercise, shown: Demonstration, versions: dict[str, str]) -> None:
     pitfall, (wrong, right) = shown.pitfall, figures(shown)
     terminal.say(f"{pitfall.name}: {pitfall.summary}\n", "bold")
-    terminal.say(f"{pitfall.text}\n\nIn {LANGUAGE_NAMES[pitfall.sample_language]}:")
-    terminal.say(f"wrong  {pitfall.wrong_line}\nright  {pitfall.right_line}\n", indent=2)
-    terminal.say(f"{shown.step.name}:")
-    terminal.say(f"wrong  {wrong}\nright  {right}\n", indent=2)
-    if shown.caught and shown.diagnosis and shown.diagnosis.explanation:
-        inputs = shown.diagnosis.explanation.inputs
-        terminal.say(f"Verdict: {shown.step.verdict}. Named from its outputs on {inputs} inputs.")
-    else:
-        terminal.say("The harness did not catch it on this machine.", terminal.BAD)
-    terminal.say(f"Fix: {pitfall.fix}\n\n{describe_versions(versions)}")
-
-
-def catalogue_markdown() -> str:
-    lines = [
-        "# Pitfalls",
-        "",
-        "`crossfoot pitfalls NAME` runs a pitfall's wrong implementation and prints its wrong and",
-        "right numbers. This page is the output of `crossfoot pitfalls --markdown`.",
-        "",
-        "| pitfall | languages | functions | shown by `crossfoot ex1` |",
-        "|---|---|---|---|",
-    ]
-    for p in PITFALLS.values():
-        shown = "yes" if p.in_exercise else "no"
-        lines.append(
-            f"| [`{p.name}`](#{p.name}) | {_languages(p)} | {', '.join(p.roles)} | {shown} |"
+    if pitfall.explanation:
+        terminal.say(f"{pitfall.explanation}\n")
+    if pitfall.edit:
+        terminal.say(f"In {LANGUAGE_NAMES[pitfall.edit.language]}:")
+        terminal.say(
+            "wrong  {}\nright  {}\n".format(*wrong_and_right_line(exercise, pitfall.edit)), indent=2
         )
-    for p in PITFALLS.values():
-        code = [f"```{p.sample_language}", "# wrong", p.wrong_line, "# right", p.right_line, "```"]
-        lines += ["", f"## {p.name}", "", _prose(f"{p.summary} {p.text}"), "", *code]
-        lines += ["", _prose(f"Fix: {p.fix}")]
+    terminal.say(f"{shown.quantity}:")
+    terminal.say(f"wrong  {wrong}\nright  {right}\n", indent=2)
+    if not shown.caught:
+        terminal.say("The harness did not catch it on this machine.", terminal.BAD)
+    elif shown.diagnosis and shown.diagnosis.explanation:
+        inputs = shown.diagnosis.explanation.inputs
+        terminal.say(f"Verdict: {verdict(shown)}. Named from its outputs on {inputs} inputs.")
+    else:
+        terminal.say(f"Verdict: {verdict(shown)}. `check` names it from the values of a run.")
+    terminal.say(f"Fix: {pitfall.fix_in(None)}\n\n{describe_versions(versions)}")
+
+
+def catalogue_markdown(exercise: Exercise, command: str) -> str:
+    """`command` is the one that lists this exercise's pitfalls."""
+    intro = (
+        f"`{command} NAME` runs a pitfall's wrong implementation and prints its wrong and right "
+        f"numbers. This page is the output of `{command} --markdown`."
+    )
+    lines = [
+        f"# Pitfalls of {exercise.title[:1].lower()}{exercise.title[1:]}",
+        "",
+        _prose(intro),
+        "",
+    ]
+    lines += ["| pitfall | languages | where |", "|---|---|---|"]
+    for p in exercise.pitfalls.values():
+        tasks = [t for t in exercise.tasks.values() if p in t.pitfalls]
+        where = ", ".join("script" if t.status == "hidden" else t.name for t in tasks) or "script"
+        lines.append(f"| [`{p.name}`](#{p.name}) | {_languages(p)} | {where} |")
+    for p in exercise.pitfalls.values():
+        lines += ["", f"## {p.name}", "", _prose(f"{p.summary} {p.explanation}")]
+        if p.edit:
+            wrong, right = wrong_and_right_line(exercise, p.edit)
+            lines += ["", f"```{p.edit.language}", "# wrong", wrong, "# right", right, "```"]
+        lines += ["", _prose(f"Fix: {p.fix_in(None)}")]
     return "\n".join(lines)
 
 
 def _prose(text: str) -> str:
-    return textwrap.fill(text.replace("*", r"\*"), 100)
+    return textwrap.fill(text.replace("*", r"\*"), 100, break_on_hyphens=False)
 
 
 def _languages(pitfall: Pitfall) -> str:

@@ -5,17 +5,37 @@ from dataclasses import dataclass
 import numpy as np
 
 from crossfoot.core.function import Implementation
+from crossfoot.core.language import Language
 from crossfoot.core.values import Floats
-from crossfoot.exercises.ex1.exercise import descent_name, run_steps, tasks
-from crossfoot.exercises.ex1.pitfalls.catalogue import PITFALLS
-from crossfoot.exercises.ex1.pitfalls.demonstration import Demonstration, demonstrate
-from crossfoot.exercises.ex1.pitfalls.diagnosis import Diagnosis, diagnose
-from crossfoot.exercises.ex1.pitfalls.probes import FUNCTIONS
-from crossfoot.exercises.ex1.sides import Language, python_side, r_side
+from crossfoot.exercises.demonstration import Demonstration, demonstrate
+from crossfoot.exercises.ex1.comparison import descent_name, quantities, run_steps
+from crossfoot.exercises.ex1.exercise import exercise
+from crossfoot.exercises.ex1.sides import python_side, r_side
 from crossfoot.exercises.ex1.steps import Step
 from crossfoot.exercises.ex1.tables import housing
+from crossfoot.exercises.implementations import Diagnosis, Implemented, diagnose
 from crossfoot.runtimes.r_session import RSession
 from crossfoot.runtimes.versions import versions
+
+# By task, the function that does it in both implementations. Each may call those before it.
+FUNCTIONS = {
+    "cost": "cost",
+    "descent": "gradient_descent",
+    "normalize": "normalize",
+    "normal-equation": "normal_equation",
+    "prediction": "predict_by_descent",
+}
+# Those that published solutions are known for.
+SHOWN_PITFALLS = (
+    "length-counts-cells",
+    "broadcast-residuals",
+    "sequential-update",
+    "integer-truncation",
+    "mixed-standard-deviations",
+    "unscaled-query",
+    "ginv-default-tolerance",
+    "ginv-zero-tolerance",
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +49,7 @@ class Convention:
 
 
 @dataclass(frozen=True)
-class Exercise:
+class ExerciseRun:
     steps: list[Step]
     diagnoses: list[Diagnosis]
     demonstrations: list[Demonstration]
@@ -64,7 +84,7 @@ class Exercise:
 
 def run_exercise(
     session: RSession, python: Implementation | None = None, r: Implementation | None = None
-) -> Exercise:
+) -> ExerciseRun:
     """`python` and `r` stand in for the project's own implementations."""
     sides: dict[Language, Implementation] = {
         "python": python or python_side(),
@@ -76,19 +96,21 @@ def run_exercise(
         for language, side in sides.items()
         for diagnosis in _diagnose_side(side, language, steps)
     ]
-    shown = [demonstrate(p, session) for p in PITFALLS.values() if p.in_exercise]
-    return Exercise(steps, diagnoses, shown, versions(session))
+    shown = [demonstrate(exercise, exercise.pitfalls[name], session) for name in SHOWN_PITFALLS]
+    return ExerciseRun(steps, diagnoses, shown, versions(session))
 
 
 def _diagnose_side(side: Implementation, language: Language, steps: list[Step]) -> list[Diagnosis]:
     """A function is not blamed for a wrong one that it calls."""
-    suspects = {t.role for t, step in zip(tasks(), steps, strict=True) if language in step.guilty}
+    suspects = {
+        t.role for t, step in zip(quantities(), steps, strict=True) if language in step.guilty
+    }
     found: list[Diagnosis] = []
     for role in (role for role in FUNCTIONS if role in suspects):
-        blamed = {diagnosis.role for diagnosis in found}
+        blamed = {diagnosis.task.name for diagnosis in found}
         if role == "prediction" and blamed & {"descent", "normalize"}:
             continue
-        ignore = ["history"] if "cost" in blamed else []
-        if diagnosis := diagnose(side, language, role, ignore=ignore):
+        function = Implemented(exercise.tasks[role], side.function(FUNCTIONS[role]))
+        if diagnosis := diagnose(function, language, with_extras="cost" not in blamed):
             found.append(diagnosis)
     return found

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from crossfoot.core.function import CallFailed, Implementation
 from crossfoot.exercises.ex1 import regression
@@ -12,8 +12,6 @@ from crossfoot.runtimes.python_function import PythonFunction
 from crossfoot.runtimes.r_function import RFunction
 from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RDefinition, RSession
 
-Language = Literal["python", "r"]
-LANGUAGE_NAMES = {"python": "Python", "r": "R"}
 R_REFERENCE = R_SOURCES / "ex1.R"
 
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from crossfoot.core.function import CallFailed
 from crossfoot.core.judge import judge
+from crossfoot.core.language import LANGUAGE_NAMES, Language
 from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules
 from crossfoot.core.tolerance import Tolerance
 from crossfoot.core.values import Floats
 from crossfoot.exercises.ex1.referee.precision import doubles
-from crossfoot.exercises.ex1.sides import LANGUAGE_NAMES, Language
 
 AGREE = "agree"
 

@@ -13,12 +13,10 @@ from crossfoot.exercises.ex1.tables import profit
 WHOLE_DESCENT = [1] * 20 + [20] * 74
 
 
-def descent_path(
-    side: Implementation, legs: Iterable[int], function: str = "gradient_descent"
-) -> Floats:
+def descent_path(side: Implementation, legs: Iterable[int]) -> Floats:
     """Theta at the start, and after each leg of so many steps."""
     path: list[Floats] = [np.zeros(2)]
     for steps in legs:
-        descent = side(function, profit().X, profit().y, path[-1], 0.01, steps)
+        descent = side("gradient_descent", profit().X, profit().y, path[-1], 0.01, steps)
         path.append(np.asarray(part(descent, "theta"), float).reshape(2))
     return np.array(path)

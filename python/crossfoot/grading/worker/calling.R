@@ -1,34 +1,74 @@
-# Call one of the learner's functions, and turn whatever it gives into plain arrays.
+# Call one of the learner's functions. It mirrors python_calling.py.
 
-run <- function(index, inputs, muted) {
+call_function <- function(index, inputs, muted, traced) {
   fn <- solution$functions[[index + 1]]
+  link_file(solution$files[[fn$source]])
   activate(fn)
   values <- lapply(inputs, build, index)
   names(values) <- vapply(inputs, `[[`, "", "name")
   outer <- vapply(inputs, `[[`, TRUE, "outer")
-  watched <- names(values)[outer & vapply(inputs, `[[`, TRUE, "watched")]
-  silent <- lapply(muted, function(i) function(...) 1)
-  names(silent) <- vapply(solution$functions[muted + 1], `[[`, "", "name")
+  is_argument <- vapply(inputs, `[[`, TRUE, "is_argument")
+  receiving <- names(values)[outer & vapply(inputs, `[[`, TRUE, "receives_answer")]
+  silent <- lapply(unlist(muted), function(i) function(...) 1)
+  names(silent) <- solution$names[unlist(muted) + 1]
   restore <- set_everywhere(c(values[outer], silent))
   on.exit(restore())
-  solution$absent <- solution$place <- NULL
-  reply <- tryCatch(
+  if (traced) allow_runs()
+  reply <- attempt(list(
+    result = as_plain(do.call(fn$value, values[is_argument])),
+    left = mget(receiving, environment(fn$value))
+  ))
+  allow_runs(0)
+  c(reply, if (traced) list(notes = take_notes()), list(helped = take_help(fn$source, fn$span)))
+}
+
+# The list that `code` gives, or else its error with the innermost line of the learner's own code.
+attempt <- function(code) {
+  seen <- new.env()
+  note_place <- function(condition) {
+    seen$place <- innermost_line()
+    stop_running()
+  }
+  tryCatch(
     withCallingHandlers(
-      list(
-        parts = as_parts(do.call(fn$value, values[!outer])),
-        changed = as_parts(mget(watched, environment(fn$value)))
-      ),
+      code,
       warning = function(condition) tryInvokeRestart("muffleWarning"),
-      error = function(condition) solution$place <- innermost_line()
+      error = note_place
     ),
     error = function(condition) {
-      c(list(error = substr(conditionMessage(condition), 1, 300)), solution$place)
+      told <- substr(paste(conditionMessage(condition), collapse = " "), 1, 300)
+      c(list(error = told, class = class(condition)[1]), seen$place)
     }
   )
-  helped <- lapply(solution$absent, function(advice) {
-    list(kind = "absent", advice = advice, source = fn$source - 1, line = fn$lines[1])
-  })
-  c(reply, list(helped = helped))
+}
+
+as_plain <- function(value) {
+  if (inherits(value, "lm")) value$coefficients else if (!inherits(value, "absent")) value
+}
+
+# Those that are defined, in the form that grading/outline.py reads.
+read_globals <- function(source, names) {
+  homes <- c(solution$files[[source + 1]]$home, solution$shared)
+  found <- list()
+  for (name in names) {
+    home <- Find(function(home) exists(name, home, inherits = FALSE), homes)
+    if (!is.null(home)) found[[name]] <- describe(home[[name]])
+  }
+  found
+}
+
+describe <- function(value) {
+  numbers <- if (is.data.frame(value)) as.matrix(value) else value
+  if (!is.numeric(numbers) || length(numbers) == 0 || length(numbers) > most_cells) {
+    return(list(container = "other"))
+  }
+  is_scalar <- length(numbers) == 1 && !is.matrix(numbers)
+  list(
+    container = if (is.data.frame(value)) "frame" else if (is_scalar) "scalar" else "array",
+    numbers = structure(as.double(numbers), dim = dim(numbers)),
+    integer = FALSE,
+    labels = as.character(colnames(numbers))
+  )
 }
 
 # Where a file defines a name twice, restore the definitions that went with this one.
@@ -55,42 +95,15 @@ set_everywhere <- function(values) {
 }
 
 build <- function(item, index) {
+  value <- item$value
   if (item$container == "shown") {
     return(solution$shown[[as.character(index)]][[item$name]])
   }
   if (item$container == "function") {
-    return(solution$functions[[item$values + 1]]$value)
+    return(solution$functions[[value + 1]]$value)
   }
-  if (length(item$shape) < 2) {
-    return(item$values)
-  }
-  values <- matrix(item$values, item$shape[1], item$shape[2], byrow = TRUE)
-  if (length(item$columns) == ncol(values)) colnames(values) <- item$columns
-  if (item$container == "frame") as.data.frame(values) else values
-}
-
-as_parts <- function(result) {
-  parts <- head(arrays_in(result, 0), 50)
-  if (sum(lengths(parts)) > 3e5) stop("it returned more than 300,000 numbers", call. = FALSE)
-  parts
-}
-
-arrays_in <- function(value, depth) {
-  if (inherits(value, "lm")) value <- value$coefficients
-  if (is.data.frame(value)) value <- as.matrix(Filter(is.numeric, value))
-  if (is.numeric(value)) {
-    return(list(drop(structure(as.double(value), dim = dim(value)))))
-  }
-  if (!is.list(value) || depth > 2) {
-    return(list())
-  }
-  items <- lapply(unname(value), arrays_in, depth + 1)
-  rows <- lapply(items, unlist)
-  # An unnamed run of like things is one array, such as a history.
-  if (is.null(names(value)) && length(rows) > 3 && all(lengths(rows) == max(1, lengths(rows)))) {
-    return(list(drop(do.call(rbind, rows))))
-  }
-  c(list(), unlist(items, recursive = FALSE))
+  if (is.matrix(value) && length(item$labels) == ncol(value)) colnames(value) <- item$labels
+  if (item$container == "frame") as.data.frame(value) else value
 }
 
 innermost_line <- function() {

@@ -2,22 +2,32 @@
 
 solution <- new.env()
 
-# The probes are small, so compiling a function would cost more than running it.
+# The inputs are small, so compiling a function would cost more than running it.
 compiler::enableJIT(0)
 loadNamespace("MASS")
 
-load <- function(sources) {
-  solution$shared <- new.env(parent = make_stand_ins())
+load <- function(sources, options) {
+  solution$options <- options
+  solution$stand_ins <- make_stand_ins()
+  solution$shared <- new.env(parent = solution$stand_ins)
   solution$files <- lapply(seq_along(sources), function(index) read_source(sources[[index]], index))
   solution$functions <- unlist(lapply(solution$files, `[[`, "functions"), recursive = FALSE)
-  names <- vapply(solution$functions, `[[`, "", "name")
-  for (file in solution$files) link_file(file, names)
-  attach_packages()
-  variables <- unlist(lapply(solution$files, function(file) lapply(file$script, assigned_by)))
+  solution$names <- vapply(solution$functions, `[[`, "", "name")
+  for (file in solution$files) link_file(file)
+  script <- unlist(lapply(solution$files, function(file) Filter(Negate(is_definition), file$script)))
+  of_script <- facts_of(as.call(c(quote(list), script)))
+  uses <- union(of_script$calls, unlist(lapply(solution$functions, function(fn) fn$facts$calls)))
+  use_packages(uses)
   broken <- unlist(lapply(solution$files, `[[`, "broken"), recursive = FALSE)
+  is_function <- vapply(broken, function(each) nzchar(each$name), TRUE)
+  is_preamble <- function(node) is_setting(node) || is_call_to(node, c(loaders, "source"))
   list(
-    functions = c(lapply(solution$functions, outline, names), broken),
-    variables = as.character(setdiff(variables, names))
+    functions = c(lapply(solution$functions, outline), broken[is_function]),
+    unparsed = lapply(broken[!is_function], function(each) unname(each[-1])),
+    variables = setdiff(of_script$writes, solution$names),
+    uses = uses,
+    script_mentions = c(of_script$reads, of_script$calls),
+    has_script = !all(vapply(script, is_preamble, TRUE))
   )
 }
 
@@ -28,9 +38,12 @@ read_source <- function(source, index) {
   for (i in seq_along(parsed$script)) {
     statement <- parsed$script[[i]]
     if (is_definition(statement)) {
+      span <- parsed$spans[[i]]
+      plain <- eval(statement[[3]])
       functions[[length(functions) + 1]] <- list(
-        name = as.character(statement[[2]]), value = eval(statement[[3]], home), source = index,
-        position = i, lines = parsed$lines[[i]], reads = free_variables(eval(statement[[3]]))
+        name = as.character(statement[[2]]), source = index, position = i, span = span,
+        plain = plain, facts = facts_of(body(plain)), reads = free_variables(plain),
+        value = eval(hook_function(statement[[3]], span, index - 1), home)
       )
     } else if (is_setting(statement)) {
       try(eval(statement, home), silent = TRUE)
@@ -39,7 +52,7 @@ read_source <- function(source, index) {
   c(parsed, list(name = source$name, index = index, home = home, functions = functions))
 }
 
-# Everything that parses, with its line numbers, and the functions that do not.
+# Everything that parses, with its line numbers, and the statements that do not.
 parse_leniently <- function(lines, index) {
   attempt <- function(first, last) {
     text <- c(character(first - 1), lines[first:last])
@@ -64,25 +77,32 @@ parse_leniently <- function(lines, index) {
     while (last >= first && !is.expression(good <- attempt(first, last))) last <- last - 1
     if (last >= first) pieces <- c(pieces, list(good))
     header <- "^\\s*([[:alnum:]._]+)\\s*(<-|=)\\s*function.*"
-    if (grepl(header, lines[last + 1])) {
-      broken[[length(broken) + 1]] <- list(
-        name = sub(header, "\\1", lines[last + 1]), source = index - 1, first = last + 1, last = at,
-        error = paste0("Syntax error on line ", at, ": ", sub("^[0-9: ]*([^\n]*).*", "\\1", rest))
-      )
-    }
+    broken[[length(broken) + 1]] <- list(
+      name = if (grepl(header, lines[last + 1])) sub(header, "\\1", lines[last + 1]) else "",
+      source = index - 1, first = last + 1, last = at,
+      error = paste0("Syntax error on line ", at, ": ", sub("^[0-9: ]*([^\n]*).*", "\\1", rest))
+    )
     first <- last + 2
   }
-  spans <- lapply(unlist(lapply(pieces, attr, "srcref"), FALSE), function(span) span[c(1, 3)])
-  list(script = unlist(lapply(pieces, as.list), FALSE), lines = spans, broken = broken)
+  list(
+    script = unlist(lapply(pieces, as.list), FALSE),
+    spans = unlist(lapply(pieces, attr, "srcref"), FALSE),
+    broken = broken
+  )
 }
 
 # A name that a file does not define comes from the file whose own name is most like its own.
-link_file <- function(file, names) {
-  for (name in unique(names)) file$home[[name]] <- solution$functions[[resolve(name, file)]]$value
+link_file <- function(file) {
+  for (name in unique(solution$names)) {
+    file$home[[name]] <- solution$functions[[resolve(name, file)]]$value
+  }
 }
 
 resolve <- function(name, file) {
-  found <- which(vapply(solution$functions, function(fn) fn$name == name, TRUE))
+  found <- which(solution$names == name)
+  if (length(found) == 1) {
+    return(found)
+  }
   sources <- vapply(solution$functions[found], `[[`, 0, "source")
   others <- vapply(solution$files[sources], `[[`, "", "name")
   ending <- function(text) sub("^[^-]*", "", basename(text))
@@ -91,24 +111,32 @@ resolve <- function(name, file) {
   found[max(which(score == max(score)))]
 }
 
-outline <- function(fn, names) {
-  file <- solution$files[[fn$source]]
-  parameters <- setdiff(names(formals(fn$value)), "...")
-  used <- unique(all.names(body(fn$value)))
-  settings <- Filter(function(s) is_setting(s) && any(assigned_by(s) %in% used), file$script)
-  no_default <- vapply(formals(fn$value)[parameters], function(p) identical(deparse(p), ""), TRUE)
-  defaults <- as.call(c(quote(list), formals(fn$value)))
-  code <- c(list(body(fn$value), defaults), settings)
-  called <- setdiff(intersect(used, names), fn$name)
+# The positions, from 0, of the functions that these names most likely mean in this file.
+functions_named <- function(names, file) {
+  vapply(intersect(names, solution$names), resolve, 0, file, USE.NAMES = FALSE) - 1
+}
+
+outline <- function(fn) {
+  defaults <- formals(fn$plain)
+  parameters <- setdiff(names(defaults), "...")
+  facts <- fn$facts
+  no_default <- vapply(defaults[parameters], function(p) identical(deparse(p), ""), TRUE)
+  mentioned <- c(facts$calls, fn$reads)
+  loops <- any(facts$calls == "for")
   list(
-    name = fn$name, source = fn$source - 1, first = fn$lines[1], last = fn$lines[2], error = "",
+    name = fn$name, source = fn$source - 1, first = fn$span[1], last = fn$span[3], error = "",
     parameters = as.character(parameters),
     required = as.character(parameters[no_default]),
-    unused = as.character(setdiff(parameters, used)),
+    unused = as.character(setdiff(parameters, c(facts$reads, facts$calls))),
+    # R's c() or t() is still the function beside a parameter of that name.
+    called_parameters = setdiff(intersect(parameters, facts$calls), facts$reads),
     reads = fn$reads,
-    calls = vapply(called, resolve, 0, file, USE.NAMES = FALSE) - 1,
-    mentions = used,
-    constants = as.double(unlist(lapply(code, constants_in))),
-    computes = computes(body(fn$value))
+    callees = functions_named(setdiff(mentioned, fn$name), solution$files[[fn$source]]),
+    uses = facts$calls,
+    constants = c(facts$literals, facts_of(as.call(c(quote(list), defaults)))$literals),
+    computes = computes(body(fn$plain)),
+    may_stop = any(facts$calls %in% c("while", "repeat", "break")) ||
+      all(c("for", "if", "return") %in% facts$calls),
+    iterates = loops && iterates(body(fn$plain))
   )
 }

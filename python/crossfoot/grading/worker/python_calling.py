@@ -10,43 +10,62 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from crossfoot.core.parts import parts_of
 from crossfoot.grading.worker import python_legacy
-from crossfoot.grading.worker.python_legacy import LEARNER_PREFIX
+from crossfoot.grading.worker.python_legacy import LEARNER_PREFIX, source_of
 from crossfoot.grading.worker.python_loading import Function, Solution
+from crossfoot.runtimes.tracing.python_values import values_in
 
 _MOST_NUMBERS = 300_000
 _MOST_PARTS = 50
 _UNSET = object()
 
 
-def run(solution: Solution, index: float, inputs: list[Any], muted: Any) -> dict[str, Any]:
-    """`muted` functions return 1 without running. The reply is read by grading/sandbox.py."""
-    function = solution.functions[int(index)]
+def call_function(
+    solution: Solution, index: int, inputs: list[Any], muted: list[int], traced: bool
+) -> dict[str, Any]:
+    """`muted` functions return 1 without running. The reply is read by grading/outline.py."""
+    function = solution.functions[index]
     solution.activate(function)
     python_legacy.helped.clear()
     values = {item["name"]: _build(solution, function, item) for item in inputs}
     outer = {item["name"]: values[item["name"]] for item in inputs if item["outer"]}
-    arguments = {name: value for name, value in values.items() if name not in outer}
-    silent = {solution.functions[int(i)]: lambda *a, **k: 1.0 for i in np.atleast_1d(muted)}
+    arguments = {item["name"]: values[item["name"]] for item in inputs if item["is_argument"]}
+    silent = {solution.functions[at]: lambda *args, **kwargs: 1.0 for at in muted}
     reply: dict[str, Any] = {}
     try:
-        with replaced(solution, silent), _setting(solution, function, outer):
-            instance = _instance(function, values) if function.takes_self else None
+        with replaced(solution, silent), _setting(solution, outer):
+            instance = _instance(function, values) if function.outline["self"] else None
+            before = dict(getattr(instance, "__dict__", {}))
+            if traced:
+                solution.tracer.allow_runs()
             result = _call(function, instance, arguments)
-            reply["parts"] = _parts(result)
+            reply["parts"] = _parts(None if result is instance else result)
             # What it left in its arguments, its globals or its object, if it returns too little.
             left = {name: vars(function.file.module).get(name) for name in outer} | arguments
-            left |= {f"self.{k}": v for k, v in getattr(instance, "__dict__", {}).items()}
-            watched = {item["name"] for item in inputs if item["watched"]}
-            fresh = [name for name in left if name.startswith("self.") and name not in values]
-            reply["changed"] = _parts(tuple(left[n] for n in left if n in watched or n in fresh))
+            receiving = [item["name"] for item in inputs if item["receives_answer"]]
+            for name, value in getattr(instance, "__dict__", {}).items():
+                left[f"self.{name}"] = value
+                is_new = value is not before.get(name) or isinstance(value, list)
+                receiving += [f"self.{name}"] if is_new and f"self.{name}" not in values else []
+            reply["changed"] = _parts({name: left[name] for name in receiving})
     except BaseException as error:
-        reply = {"error": f"{type(error).__name__}: {error}"[:300], **_place(error)}
-    reply["helped"] = [
-        {"kind": kind, "advice": advice, "source": int(file.split(":")[1]), "line": line}
-        for kind, advice, file, line in list(python_legacy.helped)[:20]
-    ]
-    return reply
+        reply = describe_error(error)
+    if traced:
+        solution.tracer.allow_runs(0)
+        reply["notes"] = solution.tracer.take_notes()
+    return reply | {"helped": python_legacy.take_notes()}
+
+
+def read_globals(solution: Solution, source: int, names: list[str]) -> dict[str, Any]:
+    """Those that are defined, in the form that grading/outline.py reads."""
+    found: dict[str, Any] = {}
+    for name in names:
+        spaces = (vars(file.module) for file in (solution.files[source], *solution.files))
+        for whole in [space[name] for space in spaces if name in space][:1]:
+            value = dict(values_in(name, whole)).get(name)
+            found[name] = {"container": "other"} if value is None else vars(value)
+    return found
 
 
 @contextlib.contextmanager
@@ -69,7 +88,7 @@ def replaced(solution: Solution, stand_ins: dict[Function, Any]) -> Iterator[Non
 
 
 @contextlib.contextmanager
-def _setting(solution: Solution, function: Function, outer: dict[str, Any]) -> Iterator[None]:
+def _setting(solution: Solution, outer: dict[str, Any]) -> Iterator[None]:
     spaces = [vars(file.module) for file in solution.files]
     places = [
         (space, name, space.get(name, _UNSET))
@@ -89,9 +108,10 @@ def _setting(solution: Solution, function: Function, outer: dict[str, Any]) -> I
 
 
 def _instance(function: Function, values: dict[str, Any]) -> Any:
+    """The script's own object as it was before the call, or else a new one."""
     assert function.owner is not None
     try:
-        instance = function.owner()
+        instance = copy.deepcopy(function.shown.get(function.outline["self"])) or function.owner()
     except Exception:
         instance = object.__new__(function.owner)
     for name, value in values.items():
@@ -102,64 +122,47 @@ def _instance(function: Function, values: dict[str, Any]) -> Any:
 
 def _call(function: Function, instance: Any, arguments: dict[str, Any]) -> Any:
     target = function.value
-    if function.takes_self and not inspect.ismethod(target):
+    if instance is not None and not inspect.ismethod(target):
         target = target.__get__(instance)
-    only = [
-        argument.arg for argument in function.node.args.posonlyargs if argument.arg in arguments
-    ]
+    only = [name for name in function.outline["positional_only"] if name in arguments]
     named = {name: value for name, value in arguments.items() if name not in only}
     return target(*(arguments[name] for name in only), **named)
 
 
 def _build(solution: Solution, function: Function, item: dict[str, Any]) -> Any:
-    container = item["container"]
+    container, value = item["container"], item["value"]
     if container == "shown":
         return copy.deepcopy(function.shown.get(item["name"]))
     if container == "function":
-        return solution.functions[int(item["values"])].value
-    shape = [int(size) for size in np.atleast_1d(item["shape"])]
-    values = np.array(item["values"], int if item["integer"] else float).reshape(shape)
-    if container == "scalar":
-        return values.item()
-    names = list(np.atleast_1d(item["columns"]))
-    labels = names if len(names) == values.shape[-1] else None
+        return solution.functions[value].value
+    if container == "as it is":
+        return value
+    value = np.array(value)
+    labels = list(item["labels"]) if len(item["labels"]) == value.shape[-1] else None
     if container == "frame":
-        return pd.DataFrame(values, columns=labels)
+        return pd.DataFrame(value, columns=labels)
     if container == "series":
-        return pd.Series(values, labels)
+        return pd.Series(value, labels)
     makers: dict[str, Any] = {"matrix": np.asmatrix, "list": np.ndarray.tolist}
-    return makers.get(container, np.asarray)(values)
+    return makers.get(container, np.asarray)(value)
 
 
-def _parts(result: Any) -> list[Any]:
-    parts = [np.atleast_1d(np.squeeze(part)) for part in _arrays(result, 0)][:_MOST_PARTS]
-    if sum(part.size for part in parts) > _MOST_NUMBERS:
+def _parts(result: Any) -> list[dict[str, Any]]:
+    parts = parts_of(result)[:_MOST_PARTS]
+    if sum(part.cells.size for part in parts) > _MOST_NUMBERS:
         raise OverflowError(f"it returned more than {_MOST_NUMBERS:,} numbers")
-    return parts
+    return [
+        vars(part) | {"cells": part.cells.astype(float)}
+        if part.cells.dtype.kind in "iu"
+        else vars(part)
+        for part in parts
+    ]
 
 
-def _arrays(value: Any, depth: int) -> Iterator[Any]:
-    if isinstance(value, dict):
-        value = tuple(value.values())
-    if isinstance(value, list | tuple) and depth < 3:
-        items = [list(_arrays(item, depth + 1)) for item in value[: _MOST_NUMBERS + 1]]
-        rows = [np.concatenate([part.ravel() for part in parts]) for parts in items if parts]
-        alike = len({row.size for row in rows}) == 1 and len(rows) == len(value)
-        # A list of like things is one array, such as a history. A few are several results.
-        few_results = depth == 0 and (isinstance(value, tuple) or len(rows) < 4)
-        if alike and (not few_results or (isinstance(value, list) and rows[0].size == 1)):
-            yield np.array(rows)
-        else:
-            yield from (part for parts in items for part in parts)
-    elif value is not None and not isinstance(value, str | bytes | bool):
-        with contextlib.suppress(TypeError, ValueError):
-            yield np.asarray(value, dtype=float)
-
-
-def _place(error: BaseException) -> dict[str, int]:
-    """The innermost line of the learner's own code."""
-    place: dict[str, int] = {}
+def describe_error(error: BaseException) -> dict[str, Any]:
+    """With the innermost line of the learner's own code."""
+    told: dict[str, Any] = {"error": f"{type(error).__name__}: {error}"[:300].replace("\0", "")}
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename.startswith(LEARNER_PREFIX):
-            place = {"source": int(frame.f_code.co_filename.split(":")[1]), "line": line}
-    return place
+            told |= {"source": source_of(frame.f_code.co_filename), "line": line}
+    return told

@@ -15,8 +15,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from crossfoot.grading.worker.python_syntax import PYTHON_2_PRINT
-
 LEARNER_PREFIX = "solution:"
 # For each help given since it was cleared: its kind, the advice, and the learner's file and line.
 helped: dict[tuple[str, str, str, int], None] = {}
@@ -82,6 +80,12 @@ def install() -> None:
         if type(key) is tuple and any(part is None for part in key):
             note("a Series no longer takes [:, np.newaxis]: call .to_numpy() first")
             return column.to_numpy()[key]
+        if type(key) is int and column.index.inferred_type == "string" and _called_by_learner():
+            try:
+                return select(column, key)
+            except KeyError:
+                note("a Series with labels no longer takes a position: write .iloc[...]")
+                return column.iloc[key]
         return select(column, key)
 
     series.__getitem__ = select_or_reshape
@@ -100,6 +104,20 @@ def _by_column_of_a_frame(name: str, function: Callable[..., Any]) -> Callable[.
     return call
 
 
+def take_notes() -> list[dict[str, Any]]:
+    """The help that was given since the last time, in the form that grading/outline.py reads."""
+    notes = [
+        {"kind": kind, "advice": advice, "source": source_of(file), "line": line}
+        for kind, advice, file, line in list(helped)[:20]
+    ]
+    helped.clear()
+    return notes
+
+
+def source_of(file_name: str) -> int:
+    return int(file_name.removeprefix(LEARNER_PREFIX))
+
+
 def _is_one_element(value: Any) -> bool:
     return isinstance(value, np.ndarray | pd.Series) and value.size == 1
 
@@ -112,6 +130,25 @@ def _to_float(value: Any) -> float:
             raise
     note(f"float() {_ONE_ELEMENT}")
     return float(value.item())
+
+
+def _divide_as_python_2(left: Any, right: Any) -> Any:
+    kinds = (getattr(getattr(side, "dtype", None), "kind", type(side)) for side in (left, right))
+    if not all(kind in ("i", "u", int) for kind in kinds):
+        return left / right
+    if np.ndim(left) == np.ndim(right) == 0 and left % right:
+        note(f"this is Python 2, where {left} / {right} is {left // right}", "division")
+    return left // right
+
+
+def _call_estimator(method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    try:
+        return method(*args, **kwargs)
+    except TypeError as error:
+        if "np.matrix is not supported" not in str(error):
+            raise
+    note("scikit-learn no longer takes an np.matrix: pass np.asarray(...)")
+    return method(*(np.asarray(each) for each in args), **kwargs)
 
 
 def _format(text: str, values: Any) -> str:
@@ -156,6 +193,8 @@ def old_builtins(python_2: bool) -> dict[str, Any]:
         else noting(np.asmatrix, "mat is gone from numpy: write asmatrix"),
         "__note__": note,
         "__float__": _to_float,
+        "__call_estimator__": _call_estimator,
+        "__divide__": _divide_as_python_2,
         "__format__": _format,
         "__assign__": _assign,
         "__update__": _update,
@@ -170,8 +209,8 @@ def old_builtins(python_2: bool) -> dict[str, Any]:
 class Rewriter(ast.NodeTransformer):
     """Sends the few operations whose meaning has changed through the helpers above."""
 
-    def __init__(self, python_2_lines: set[int]) -> None:
-        self._python_2 = python_2_lines
+    def __init__(self, python_2_lines: set[int], floors: bool) -> None:
+        self._python_2, self._floors = python_2_lines, floors
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         self.generic_visit(node)
@@ -188,6 +227,8 @@ class Rewriter(ast.NodeTransformer):
                 return ast.copy_location(_helper("__float__", value), node)
             case ast.Call(func=ast.Attribute(value=ast.Name(), attr="float") as old, args=[value]):
                 node.args, node.func = [_helper("__float__", value)], old
+            case ast.Call(func=ast.Attribute(attr="fit" | "predict" | "score") as method):
+                node.args, node.func = [method, *node.args], _helper("__call_estimator__").func
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
@@ -195,13 +236,13 @@ class Rewriter(ast.NodeTransformer):
         match node:
             case ast.BinOp(left=ast.Constant(value=str()), op=ast.Mod()):
                 return ast.copy_location(_helper("__format__", node.left, node.right), node)
+            case ast.BinOp(op=ast.Div()) if self._floors:
+                return ast.copy_location(_helper("__divide__", node.left, node.right), node)
         return node
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         self.generic_visit(node)
         match node.targets:
-            case [ast.Name(id=name)] if name == PYTHON_2_PRINT:
-                return ast.copy_location(ast.Pass(), node)
             case [ast.Subscript(value=target, slice=key)]:
                 call = _helper("__assign__", node.value, target, _key(key))
                 return ast.copy_location(ast.Expr(call), node)

@@ -1,11 +1,8 @@
-"""Stand-ins for what a script reaches for: plots, prompts, pauses, absent packages, its files."""
+"""Stand-ins for what a script reaches for: plots, prompts, pauses, and absent packages."""
 
 import builtins
-import importlib
-import os
-import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -14,21 +11,25 @@ import pandas as pd
 
 from crossfoot.grading.worker.python_legacy import note
 
-DATA_FOLDER = "data"
 _DISPLAY = {"matplotlib", "mpl_toolkits", "seaborn", "plotly", "bokeh", "IPython", "ipywidgets"}
+_DISPLAY |= {"tqdm", "numba", "google", "ggplot", "plotnine", "altair"}
 _PLOTTING = (
     "plot scatter show figure xlabel ylabel title legend contour subplot subplots hist grid xlim "
     "ylim axis draw pause savefig ion clf display get_ipython"
 )
 # These only wrap a loop or a function, to show progress or to compile it.
 _WRAPPERS = {"tqdm", "tqdm_notebook", "jit", "njit"}
+_OPERATORS = "add sub mul truediv pow radd rsub rmul rtruediv neg"
+
+# The modules of which a `*` was imported in vain. Any undefined name may be one of theirs.
+partly_absent: list[str] = []
 
 
 class Inert:
     """Takes any call, attribute or index, and does nothing."""
 
-    def __init__(self, name: str = "") -> None:
-        self._name = name
+    def __init__(self, name: str = "", shape: tuple[int, ...] = (2,)) -> None:
+        self._name, self._shape = name, shape
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
@@ -40,6 +41,9 @@ class Inert:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self._name == "trange":
             return range(*args)
+        if self._name == "subplots":
+            grid = (*args, *(kwargs.get(name, 1) for name in ("nrows", "ncols")))[:2]
+            return self, Inert(shape=tuple(size for size in grid if size > 1) or (2,))
         if self._name in _WRAPPERS:
             return args[0] if args and not isinstance(args[0], str) else self
         return self
@@ -51,7 +55,7 @@ class Inert:
         pass
 
     def __iter__(self) -> Iterator[Any]:
-        return iter((self, self))
+        return iter([Inert(shape=self._shape[1:] or (2,))] * self._shape[0])
 
     def __float__(self) -> float:
         return float("nan")
@@ -63,28 +67,28 @@ class Inert:
         pass
 
 
-class Deferred:
-    """A package that is imported when first used: most are slow, and only the script needs them."""
+for operator in _OPERATORS.split():
+    setattr(Inert, f"__{operator}__", lambda self, *_: self)
 
-    def __init__(self, module: str, path: tuple[str, ...]) -> None:
-        self._module, self._path = module, path
+
+class Absent(Inert):
+    """Stands for a package that could not be imported, and for all that comes from it."""
+
+    def __init__(self, module: str, reason: str = "") -> None:
+        super().__init__(module)
+        self.reason = reason or (
+            f"{module} is neither installed nor part of the solution. Install it beside crossfoot, "
+            "or hand its file in too"
+        )
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return Deferred(self._module, (*self._path, name))
+        return self
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        try:
-            importlib.import_module(self._module)
-            found: Any = importlib.import_module(self._path[0])
-            for depth, name in enumerate(self._path[1:], 2):
-                dotted = ".".join(self._path[:depth])
-                found = getattr(found, name, None) or importlib.import_module(dotted)
-        except Exception:
-            note(f"{self._module} is neither installed nor part of the solution", "absent")
-            return Inert()
-        return found(*args, **kwargs)
+        note(self.reason, "absent")
+        return self
 
 
 def importer(local: Callable[[str], ModuleType | None]) -> Callable[..., Any]:
@@ -105,13 +109,23 @@ def importer(local: Callable[[str], ModuleType | None]) -> Callable[..., Any]:
         members = {member: local(member) for member in wanted or ()}
         if members and all(members.values()):
             return SimpleNamespace(**members)
-        if top in _DISPLAY or top in ("tqdm", "numba"):
-            return Inert()
-        if wanted and "*" in wanted:
-            return builtins.__import__(name, {}, {}, wanted)
-        return Deferred(name, tuple(parts) if wanted else (top,))
+        return Inert() if top in _DISPLAY else _installed_or_absent(name, wanted or ())
 
     return learner_import
+
+
+def _installed_or_absent(name: str, wanted: Sequence[str]) -> Any:
+    try:
+        return builtins.__import__(name, {}, {}, wanted)
+    except ModuleNotFoundError:
+        absent = Absent(name)
+    except Exception as error:
+        told = f"{name} could not be imported within the limits ({type(error).__name__}: {error})"
+        absent = Absent(name, f"{told[:200]}. Try a higher --memory")
+    if "*" in wanted:
+        partly_absent.append(name)
+        return SimpleNamespace()
+    return absent
 
 
 def pylab_names() -> dict[str, Any]:
@@ -126,39 +140,21 @@ def quiet_builtins() -> dict[str, Any]:
     def nothing(*args: Any, **kwargs: Any) -> str:
         return ""
 
-    def learner_open(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-        return open(_data_file(file) if "r" in mode else file, mode, *args, **kwargs)
+    def prompt(*args: Any) -> str:
+        note("it asks for keyboard input, and there is none", "prompt")
+        return ""
 
-    quiet = dict.fromkeys(("print", "input", "raw_input", "help", "breakpoint"), nothing)
-    return quiet | {"open": learner_open, "display": Inert(), "get_ipython": Inert()}
+    quiet = dict.fromkeys(("print", "help", "breakpoint"), nothing)
+    prompts = dict.fromkeys(("input", "raw_input"), prompt)
+    leaving = dict.fromkeys(("exit", "quit"), sys.exit)
+    return quiet | prompts | leaving | {"display": Inert(), "get_ipython": Inert()}
 
 
 def install() -> None:
-    for module, names in ((np, ("loadtxt", "genfromtxt")), (pd, ("read_csv", "read_table"))):
-        for name in names:
-            setattr(module, name, _reading(getattr(module, name)))
-    sys.argv = ["script.py", "ex1data1.txt"]
+    sys.argv = ["script.py"]
     modules: Any = sys.modules
-    modules["time"].sleep = modules["os"].chdir = lambda _: None
+    modules["time"].sleep = modules["os"].chdir = modules["os"].system = lambda _: None
     for kind in (pd.DataFrame, pd.Series):
-        setattr(kind, "plot", Inert())  # noqa: B010
-
-
-def _reading(read: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        source = args[0] if args else kwargs.pop("fname", None) or kwargs.pop("filepath_or_buffer")
-        return read(_data_file(source), *args[1:], **kwargs)
-
-    return call
-
-
-def _data_file(source: Any) -> Any:
-    """The solution's own file of that name, or else the course's table that the name suggests."""
-    if not isinstance(source, str | os.PathLike):
-        return source
-    name = re.split(r"[\\/]", os.fspath(source))[-1]
-    if os.path.isfile(own := os.path.join(DATA_FOLDER, name)):
-        return own
-    if not re.search(r"(?i)\.(txt|csv|dat)$", name) or os.path.isfile(source):
-        return source
-    return os.path.join(DATA_FOLDER, f"ex1data{2 if re.search('(?i)2|hous', name) else 1}.txt")
+        for name in ("plot", "hist", "boxplot"):
+            setattr(kind, name, Inert())
+    pd.plotting = Inert()  # type: ignore[assignment]

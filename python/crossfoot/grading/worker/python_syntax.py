@@ -5,11 +5,14 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-PYTHON_2_PRINT = "__python_2_print__"
+from crossfoot.runtimes.tracing.python_facts import facts_of
+
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_PYTHON_2_PRINT = "__python_2_print__"
 _MOST_REPAIRS = 100
 _PRINT = re.compile(r"^(\s*(?:[^#'\"]*[:;]\s*)?)print(?:\s+>>|\s+(?=[^\s(=])|(?=['\"]))")
 _PYTHON_2 = (
-    (_PRINT, rf"\1{PYTHON_2_PRINT} = "),
+    (_PRINT, rf"\1{_PYTHON_2_PRINT} = "),
     (re.compile(r"lambda\s*\((\w+)\)\s*:"), r"lambda \1:"),
     (re.compile(r"^(\s*except\s+\w+)\s*,\s*(\w+)\s*:"), r"\1 as \2:"),
     (re.compile(r"<>"), "!="),
@@ -23,15 +26,28 @@ class Parsed:
     broken: list[tuple[str, int, int, str]]
     # Lines that only Python 2 accepts.
     python_2: set[int]
+    # The first and last line, and the syntax error, of each other statement that does not parse.
+    unparsed: list[tuple[int, int, str]]
+    # Mixed tabs alone do not make it so.
+    is_python_2: bool = False
+
+    @property
+    def imports_division(self) -> bool:
+        imports = (s for s in self.statements if isinstance(s, ast.ImportFrom))
+        return any(
+            s.module == "__future__" and "division" in [n.name for n in s.names] for s in imports
+        )
 
 
 def parse(text: str, file: str) -> Parsed:
     lines, python_2 = text.split("\n"), set[int]()
-    broken: list[tuple[str, int, int, str]] = []
+    parsed = Parsed([], [], python_2, [])
     for _ in range(_MOST_REPAIRS):
         try:
             tree = ast.parse("\n".join(lines), file)
-            return Parsed(_flattened(tree.body), broken, python_2)
+            tree = _Prints().visit(tree) if parsed.is_python_2 else tree
+            parsed.statements = _flattened(tree.body)
+            break
         except (RecursionError, MemoryError, ValueError):
             break
         except SyntaxError as error:
@@ -42,14 +58,25 @@ def parse(text: str, file: str) -> Parsed:
             elif _modernized(lines[at]) != lines[at]:
                 changed = {i for i, line in enumerate(lines) if _modernized(line) != line}
                 python_2 |= {index + 1 for index in changed}
-                lines = [_modernized(line) for line in lines]
+                lines, parsed.is_python_2 = [_modernized(line) for line in lines], True
             else:
                 first, last = _block_around(lines, at, "expected an indented block" in error.msg)
                 names = re.findall(r"(?m)^\s*def\s+(\w+)", "\n".join(lines[first:last]))
                 reason = f"SyntaxError on line {at + 1}: {error.msg}"
-                broken += [(name, first + 1, last, reason) for name in names]
+                parsed.broken += [(name, first + 1, last, reason) for name in names]
+                parsed.unparsed += [] if names else [(first + 1, last, reason)]
                 lines[first:last] = [""] * (last - first)
-    return Parsed([], broken, python_2)
+    return parsed
+
+
+class _Prints(ast.NodeTransformer):
+    """Python 2's print statements were parsed as assignments, and become calls here."""
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        if getattr(node.targets[0], "id", "") != _PYTHON_2_PRINT:
+            return node
+        call = ast.copy_location(ast.Call(ast.Name("print", ast.Load()), [node.value], []), node)
+        return ast.copy_location(ast.Expr(call), node)
 
 
 def _modernized(line: str) -> str:
@@ -76,8 +103,8 @@ def _flattened(statements: list[ast.stmt]) -> list[ast.stmt]:
     flat = []
     for statement in statements:
         if isinstance(statement, ast.If | ast.Try | ast.With) and (
-            "__name__" in names_in(getattr(statement, "test", ast.Pass()))
-            or any(isinstance(inner, _DEFINING) for inner in statement.body)
+            "__name__" in facts_of(getattr(statement, "test", ast.Pass())).reads
+            or any(isinstance(inner, DEFINITIONS) for inner in statement.body)
         ):
             flat += _flattened(statement.body)
         elif (name := _lambda_name(statement)) is not None:
@@ -92,9 +119,6 @@ def _flattened(statements: list[ast.stmt]) -> list[ast.stmt]:
     return flat
 
 
-_DEFINING = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-
-
 def _lambda_name(statement: ast.stmt) -> str | None:
     match statement:
         case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda()):
@@ -102,50 +126,33 @@ def _lambda_name(statement: ast.stmt) -> str | None:
     return None
 
 
-def names_in(node: ast.AST) -> set[str]:
-    return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+def is_setting(statement: ast.stmt) -> bool:
+    """A docstring, or an assignment of plain literals or of another name, such as `alpha = 0.01`."""
+    if isinstance(statement, ast.Expr | ast.Pass):
+        return isinstance(getattr(statement, "value", ast.Constant(None)), ast.Constant)
+    if not isinstance(statement, ast.Assign | ast.AnnAssign) or statement.value is None:
+        return False
+    costly = (ast.Call, ast.Pow, ast.Mult, ast.LShift, ast.comprehension, ast.Subscript)
+    return not any(isinstance(node, costly) for node in ast.walk(statement))
 
 
-def attributes_in(node: ast.AST) -> set[str]:
-    return {inner.attr for inner in ast.walk(node) if isinstance(inner, ast.Attribute)}
+def shares_its_variables(function: ast.FunctionDef) -> bool:
+    """Whether other functions can see them, as with a main() that defines those functions."""
+    return any(isinstance(inner, ast.FunctionDef | ast.Global) for inner in function.body)
 
 
-def assigned_by(statement: ast.AST) -> set[str]:
-    """The names that a statement of the script sets, or changes in place."""
-    changed: list[ast.AST] = []
-    for node in ast.walk(statement):
-        match node:
-            case ast.Name(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-                changed.append(node)
-            case ast.Attribute(ctx=ast.Store()):
-                changed.append(node)
-            case ast.Expr(
-                value=ast.Call(func=ast.Attribute(attr=method) as target, keywords=named)
-            ):
-                mutates = method in ("append", "extend", "insert", "resize", "pop", "sort", "fill")
-                if mutates or any(keyword.arg == "inplace" for keyword in named):
-                    changed.append(target)
-    names = set()
-    for node in changed:
-        while isinstance(node, ast.Subscript | ast.Attribute):
-            node = node.value
-        if isinstance(node, ast.Name) and node.id != PYTHON_2_PRINT:
-            names.add(node.id)
-    return names
+def script_variables(statements: list[ast.stmt]) -> set[str]:
+    """The names that the script gives a value."""
+    script = [
+        statement
+        for statement in statements
+        if not isinstance(statement, DEFINITIONS)
+        or (isinstance(statement, ast.FunctionDef) and shares_its_variables(statement))
+    ]
+    return set(facts_of(ast.Module(script, [])).writes)
 
 
-def constants_in(node: ast.AST) -> list[float]:
-    numbers = (inner.value for inner in ast.walk(node) if isinstance(inner, ast.Constant))
-    return [float(n) for n in numbers if isinstance(n, int | float) and abs(n) < 1e15]
-
-
-def computes(function: ast.AST) -> bool:
-    """Whether it has any arithmetic beyond a template's `n - 1` and `[0] * n`."""
-    for node in ast.walk(function):
-        match node:
-            case ast.BinOp(op=ast.Pow() | ast.MatMult()) | ast.AugAssign(op=ast.Sub()):
-                return True
-            case ast.BinOp(op=ast.Sub() | ast.Mult() | ast.Div(), left=left, right=right):
-                if names_in(left) and names_in(right):
-                    return True
-    return bool(attributes_in(function) & {"dot", "matmul", "mean", "std", "solve", "lstsq"})
+def imported_packages(statements: list[ast.stmt]) -> set[str]:
+    names = [alias.name for s in statements if isinstance(s, ast.Import) for alias in s.names]
+    names += [s.module or "" for s in statements if isinstance(s, ast.ImportFrom)]
+    return {name.partition(".")[0] for name in names}

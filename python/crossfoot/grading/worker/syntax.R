@@ -1,11 +1,5 @@
 # Questions about a learner's parsed R code.
 
-is_call_to <- function(node, names) {
-  is.call(node) && is.name(node[[1]]) && as.character(node[[1]]) %in% names
-}
-
-is_assignment <- function(node) is_call_to(node, c("<-", "=", "<<-"))
-
 is_definition <- function(node) {
   is_assignment(node) && !is.call(node[[2]]) && is_call_to(node[[3]], "function")
 }
@@ -26,30 +20,21 @@ calls_in <- function(node) {
   if (is.call(node)) c(list(node), unlist(lapply(parts_of(node), calls_in), FALSE))
 }
 
-target_of <- function(node) {
-  while (is.call(node) && length(node) > 1) node <- node[[2]]
-  as.character(node)[1]
-}
-
-assigned_by <- function(statement) {
-  if (is_definition(statement)) {
-    return(NULL)
-  }
-  assignments <- Filter(is_assignment, calls_in(statement))
-  unique(vapply(assignments, function(node) target_of(node[[2]]), ""))
-}
-
-constants_in <- function(node) {
-  found <- lapply(calls_in(node), function(call) Filter(is.numeric, parts_of(call)))
-  Filter(function(number) length(number) == 1 && is.finite(number), unlist(found, FALSE))
-}
-
 # Whether it has any arithmetic beyond a template's n + 1.
 computes <- function(node) {
   any(vapply(calls_in(node), function(call) {
     is_call_to(call, c("^", "%*%", "crossprod", "solve", "scale", "mean", "colMeans", "sd")) ||
+      is_call_to(call, c("exp", "log")) ||
       (is_call_to(call, c("-", "*", "/")) && length(call) == 3 &&
          length(all.vars(call[[2]])) > 0 && length(all.vars(call[[3]])) > 0)
+  }, TRUE))
+}
+
+# Whether a loop in it subtracts a product, as an update does.
+iterates <- function(node) {
+  loops <- Filter(function(call) is_call_to(call, c("for", "while", "repeat")), calls_in(node))
+  any(vapply(unlist(lapply(loops, calls_in)), function(call) {
+    is_call_to(call, "-") && length(call) == 3 && is_call_to(call[[3]], c("*", "/", "%*%", "("))
   }, TRUE))
 }
 

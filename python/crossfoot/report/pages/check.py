@@ -1,13 +1,54 @@
-"""The page of `crossfoot check --html`."""
+"""The pages of `crossfoot check`: one for the class, and one for each student."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from crossfoot.grading.verdicts import SolutionReport
+from crossfoot.grading.submissions.documents import Source
+from crossfoot.grading.verdicts import Place, SolutionReport
 from crossfoot.report import check
+from crossfoot.report.check import Checked
 from crossfoot.report.pages.rendering import render
 
+_MOST_LINES = 3000
 
-def class_page(
-    reports: Sequence[SolutionReport], versions: dict[str, str], gaps: Sequence[str]
-) -> str:
-    return render("check.html", reports=reports, versions=versions, gaps=gaps, check=check)
+
+@dataclass(frozen=True)
+class Line:
+    place: Place
+    text: str
+    # What is wrong in it.
+    remarks: list[str]
+
+
+def class_page(checked: Checked) -> str:
+    return render("check.html", checked=checked, check=check)
+
+
+def feedback_page(checked: Checked, report: SolutionReport, sources: Sequence[Source]) -> str:
+    """It is made from this student's report and code alone."""
+    remarks: dict[Place | None, list[str]] = {}
+    for finding in report.findings:
+        for mistake in finding.mistakes:
+            remarks.setdefault(mistake.place, []).append(mistake.summary)
+        if finding.outcome == "failed" and not finding.mistakes:
+            remarks.setdefault(finding.place, []).append(f"{finding.name} {finding.state}.")
+    marked_first = sorted(sources, key=lambda s: not any(p and p.file == s.name for p in remarks))
+    return render(
+        "feedback.html",
+        title=checked.exercise.title,
+        report=report,
+        score=checked.score(report),
+        warning=checked.warning,
+        files=[(source.name, list(_lines(source, remarks))) for source in marked_first],
+        check=check,
+    )
+
+
+def _lines(source: Source, remarks: dict[Place | None, list[str]]) -> Iterator[Line]:
+    """A run of blank lines, such as a document's prose leaves, is shown as one."""
+    previous = ""
+    for number, text in enumerate(source.lines, 1):
+        place = Place.of(source, number)
+        if place in remarks or (number <= _MOST_LINES and (text.strip() or previous.strip())):
+            yield Line(place, text[:500], list(dict.fromkeys(remarks.get(place, []))))
+        previous = text

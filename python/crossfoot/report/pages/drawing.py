@@ -12,9 +12,9 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from crossfoot.core.language import LANGUAGE_NAMES, Language
 from crossfoot.core.text import printable
 from crossfoot.core.values import Floats
-from crossfoot.exercises.ex1.sides import LANGUAGE_NAMES, Language
 from crossfoot.exercises.ex1.steps import Step
 
 # Told apart by people who do not see red from green. R's dashes let Python's line show through.

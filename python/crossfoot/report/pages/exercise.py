@@ -4,25 +4,28 @@ import contextlib
 import inspect
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from crossfoot.core.function import CallFailed, Implementation
+from crossfoot.core.language import LANGUAGE_NAMES, Language
+from crossfoot.exercises.demonstration import wrong_and_right_line
 from crossfoot.exercises.ex1 import regression
-from crossfoot.exercises.ex1.pitfalls.demonstration import sample_side
-from crossfoot.exercises.ex1.run import Exercise
-from crossfoot.exercises.ex1.sides import LANGUAGE_NAMES, R_REFERENCE, Language, python_side, r_side
+from crossfoot.exercises.ex1.exercise import exercise as ex1
+from crossfoot.exercises.ex1.run import ExerciseRun
+from crossfoot.exercises.ex1.sides import R_REFERENCE, python_side, r_side
 from crossfoot.exercises.ex1.tables import housing, profit
 from crossfoot.exercises.ex1.trajectory import WHOLE_DESCENT, descent_path
-from crossfoot.report.exercise import convention_sentence, diagnosis_sentence, verdict_sentence
+from crossfoot.report import exercise as sentences
+from crossfoot.report import pitfalls
 from crossfoot.report.pages import exercise_figures as figures
 from crossfoot.report.pages import summaries
 from crossfoot.report.pages.drawing import Picture, gap_picture
-from crossfoot.report.pages.pitfall_figures import PICTURES
+from crossfoot.report.pages.pitfall_figures import PICTURES, WrongFunction
 from crossfoot.report.pages.rendering import render
-from crossfoot.report.pitfalls import figures as pitfall_figures
 from crossfoot.runtimes.r_session import RSession
 
 
-def exercise_page(exercise: Exercise, session: RSession) -> str:
+def exercise_page(exercise: ExerciseRun, session: RSession) -> str:
     sides: dict[Language, Implementation] = {"python": python_side(), "r": r_side(session)}
     paths, pictures = {}, dict[str, Picture]()
     # The page is wanted most when a side is broken, so it is drawn without what that side lacks.
@@ -32,15 +35,11 @@ def exercise_page(exercise: Exercise, session: RSession) -> str:
     for pitfall in (shown.pitfall for shown in exercise.demonstrations):
         if pitfall.name in PICTURES:
             with contextlib.suppress(CallFailed, ValueError):
-                pictures[pitfall.name] = PICTURES[pitfall.name](
-                    pitfall, sample_side(pitfall, session)
-                )
+                pictures[pitfall.name] = PICTURES[pitfall.name](WrongFunction(pitfall, session))
     return render(
         "exercise.html",
         exercise=exercise,
-        verdict=verdict_sentence(exercise),
-        causes=[diagnosis_sentence(diagnosis) for diagnosis in exercise.diagnoses],
-        convention=exercise.convention and convention_sentence(exercise.convention),
+        sentences=sentences,
         profit_pictures=[
             figures.fitted_line(exercise),
             figures.cost_surface(exercise),
@@ -49,7 +48,8 @@ def exercise_page(exercise: Exercise, session: RSession) -> str:
         ],
         housing_pictures=[figures.learning_rates(exercise), figures.short_descent(exercise)],
         pitfall_pictures=pictures,
-        pitfall_figures=pitfall_figures,
+        pitfalls=pitfalls,
+        lines_of=partial(wrong_and_right_line, ex1),
         languages=LANGUAGE_NAMES,
         sources=list(_sources()),
         summary_headings=summaries.HEADINGS,

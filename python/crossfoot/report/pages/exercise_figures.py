@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from crossfoot.core.language import Language
 from crossfoot.core.values import Floats
-from crossfoot.exercises.ex1.exercise import descent_name
+from crossfoot.exercises.ex1.comparison import descent_name
 from crossfoot.exercises.ex1.referee.precision import doubles
-from crossfoot.exercises.ex1.run import Exercise
-from crossfoot.exercises.ex1.sides import Language, referee
+from crossfoot.exercises.ex1.run import ExerciseRun
+from crossfoot.exercises.ex1.sides import referee
 from crossfoot.exercises.ex1.tables import GRID_INTERCEPTS, GRID_SLOPES, profit
 from crossfoot.report.pages.drawing import (
     BLUE,
@@ -35,7 +36,7 @@ def draw_profit(axes: Any) -> Floats:
     return np.array([features.min(), features.max()])
 
 
-def fitted_line(exercise: Exercise) -> Picture:
+def fitted_line(exercise: ExerciseRun) -> Picture:
     picture = Picture("The 97 cities, and the line after 1500 steps at alpha 0.01.")
     with drawing(picture) as axes:
         ends = draw_profit(axes)
@@ -45,7 +46,7 @@ def fitted_line(exercise: Exercise) -> Picture:
     return picture
 
 
-def cost_surface(exercise: Exercise) -> Picture:
+def cost_surface(exercise: ExerciseRun) -> Picture:
     picture = Picture("The cost of every line. Python's is the surface, and R's the mesh on it.")
     with drawing(picture, three_d=True) as axes:
         grids = results(exercise.step("profit: cost over the grid"))
@@ -63,7 +64,7 @@ def cost_surface(exercise: Exercise) -> Picture:
     return picture
 
 
-def cost_contours(exercise: Exercise, paths: dict[Language, Floats]) -> Picture:
+def cost_contours(exercise: ExerciseRun, paths: dict[Language, Floats]) -> Picture:
     picture = Picture(
         "The same cost as contours on log-spaced levels. The descent drops into the valley in a "
         "few steps, and then creeps along it."
@@ -85,7 +86,7 @@ def cost_contours(exercise: Exercise, paths: dict[Language, Floats]) -> Picture:
     return picture
 
 
-def learning_rates(exercise: Exercise) -> Picture:
+def learning_rates(exercise: ExerciseRun) -> Picture:
     picture = Picture("The housing cost at four learning rates. A larger one gets there sooner.")
     with drawing(picture) as axes:
         for alpha, height in zip(_RATES, (2.2e10, 1.5e10, 0.9e10, 0.3e10), strict=True):
@@ -101,7 +102,7 @@ def learning_rates(exercise: Exercise) -> Picture:
     return picture
 
 
-def short_descent(exercise: Exercise) -> Picture:
+def short_descent(exercise: ExerciseRun) -> Picture:
     picture = Picture("The housing cost over 50 steps at alpha 0.15.")
     with drawing(picture) as axes:
         draw_history(axes, exercise.step(descent_name("costs", 0.15, 50)))

@@ -1,5 +1,6 @@
 """Fill a template. Everything put into it is escaped, so users' text stays text."""
 
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,6 +11,11 @@ from crossfoot.runtimes.versions import describe_versions
 
 
 def render(template: str, **values: Any) -> str:
+    return printable(_environment().get_template(template).render(values))
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -18,4 +24,4 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.globals.update(step_tools=steps, describe_versions=describe_versions)
-    return printable(environment.get_template(template).render(values))
+    return environment

@@ -27,6 +27,9 @@ def facts_of(tree: ast.AST) -> Facts:
                 reads.append(name)
             case ast.Call(func=ast.Name(id=name)) | ast.Attribute(attr=name):
                 calls.append(name)
+            case ast.While() | ast.Break():
+                # In R these are calls, and both languages tell of them alike.
+                calls.append(type(node).__name__.lower())
             case ast.Constant(value=int() | float() as number) if abs(number) < 1e15:
                 literals.append(float(number))
             case ast.Expr(value=ast.Call(func=ast.Attribute() as method, keywords=named)):

@@ -162,9 +162,12 @@ class PythonTracer:
         running.seen = [each for each in running.seen if each[0] != when or each[1:] not in before]
 
     def _see(self, running: _Running, when: int, names: Iterable[str]) -> None:
-        own, shared = running.frame.f_locals, running.frame.f_globals
+        frame = running.frame
+        own = frame.f_locals
         for name in names:
-            self._see_value(running, when, name, own[name] if name in own else shared.get(name))
+            # A local that has no value yet is not the global of its name.
+            is_own = name in own or name in frame.f_code.co_varnames
+            self._see_value(running, when, name, (own if is_own else frame.f_globals).get(name))
 
     def _see_value(self, running: _Running, when: int, name: str, whole: Any) -> None:
         for part_name, value in values_in(name, whole):

@@ -1,1 +1,1 @@
-"""Known mistakes: what they are, how they are recognised, and runnable examples."""
+"""Exercise 1's pitfalls. Each replaces a step of a reference in tasks.py."""

@@ -1,0 +1,36 @@
+"""The options that several commands share: which exercise, and which of its tasks are required."""
+
+from argparse import ArgumentParser
+from typing import TYPE_CHECKING
+
+from crossfoot.core.errors import CrossfootError
+
+if TYPE_CHECKING:
+    from crossfoot.exercises.exercise import Exercise
+
+
+def add_exercise_option(parser: ArgumentParser) -> None:
+    told = "ex1, ex2, or a .py file with an exercise of your own (default: ex1)"
+    parser.add_argument("--exercise", default="ex1", metavar="NAME_OR_FILE", help=told)
+
+
+def required_tasks(exercise: "Exercise", option: str | None) -> list[str]:
+    """From `--require`, or else those that the exercise itself requires."""
+    from crossfoot.grading.scores import main_tasks
+
+    if not option:
+        return [name for name, task in exercise.tasks.items() if task.status == "required"]
+    if option == "all" and "all" not in exercise.tasks:
+        return main_tasks(exercise)
+    return list(dict.fromkeys(task_named(exercise, name) for name in option.split(",")))
+
+
+def task_named(exercise: "Exercise", text: str) -> str:
+    from crossfoot.exercises.conventions import plain
+
+    names = [name for name, task in exercise.tasks.items() if task.status != "hidden"]
+    if found := [name for name in names if name == text] or [
+        n for n in names if plain(n) == plain(text)
+    ]:
+        return found[0]
+    raise CrossfootError(f"There is no role {text!r}. The roles are: {', '.join(names)}.")

@@ -1,0 +1,46 @@
+"""Write a page of feedback for each student, into one folder."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from crossfoot.commands.outputs import PAGE, check_outputs, write_output
+from crossfoot.core.errors import CrossfootError
+from crossfoot.grading.submissions.documents import Source, Unreadable
+from crossfoot.grading.submissions.downloads import Handin
+from crossfoot.report.check import Checked
+from crossfoot.report.pages.check import feedback_page
+
+
+def plan_pages(folder: Path, handins: Sequence[Handin], inputs: Iterable[Path]) -> list[Path]:
+    """A file of its own for each, even where the file system ignores letter case."""
+    if folder.exists() and not folder.is_dir():
+        raise CrossfootError(f"--feedback takes a folder, and {folder} is a file.")
+    inputs = list(inputs)
+    if inside := [given for given in inputs if folder.resolve().is_relative_to(given.resolve())]:
+        raise CrossfootError(f"Cannot write pages into {inside[0]}, which is being checked.")
+    folder.mkdir(parents=True, exist_ok=True)
+    pages: dict[str, Path] = {}
+    for handin in handins:
+        student = handin.student
+        own = f"{student.name}_{student.id}" if student else Path(handin.path).resolve().name
+        name = stem = re.sub(r"[^\w.-]+", "_", own).strip("._")[:60] or "solution"
+        copies = 1
+        while name.lower() in pages:
+            copies += 1
+            name = f"{stem}-{copies}"
+        pages[name.lower()] = folder / f"{name}.html"
+    for page in pages.values():
+        if page.exists():
+            check_outputs([(page, PAGE)], inputs)
+    return list(pages.values())
+
+
+def write_pages(pages: Sequence[Path], handins: Sequence[Handin], checked: Checked) -> None:
+    for page, handin, report in zip(pages, handins, checked.reports, strict=True):
+        # The code is read again, so that a class's is never all in memory.
+        sources: list[Source] = []
+        with contextlib.suppress(Unreadable):
+            sources = handin.read().sources
+        write_output(page, feedback_page(checked, report, sources), PAGE)

@@ -1,0 +1,61 @@
+"""Where in a function's result a vector of coefficients may be, such as theta or a gradient."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import permutations
+
+import numpy as np
+
+from crossfoot.core.parts import Part
+from crossfoot.core.values import Floats
+from crossfoot.exercises.cases import Inputs
+from crossfoot.exercises.conventions import Extractor
+
+
+def find_coefficients(parts: Sequence[Part], inputs: Inputs) -> list[Extractor]:
+    """A part of just the right size rules out every roundabout place."""
+    size, sizes = inputs["X"].shape[1], [part.cells.size for part in parts]
+    found: list[Extractor] = [partial(_part, at) for at, own in enumerate(sizes) if own == size]
+    if size > 2 and sizes[:size] == [1] * size:
+        found.append(_one_by_one)
+    return found or [
+        partial(_intercept_and_slopes, first, second)
+        for first, second in permutations(range(min(4, len(parts))), 2)
+        if (sizes[first], sizes[second]) == (1, size - 1)
+    ]
+
+
+def find_anywhere(parts: Sequence[Part], inputs: Inputs) -> list[Extractor]:
+    """Also at an end of one long vector, or in the last line of a table of all the steps."""
+    return find_coefficients(parts, inputs) or list(_embedded(parts, inputs["X"].shape[1]))
+
+
+def _part(at: int, parts: Sequence[Part], inputs: Inputs) -> Floats:
+    return parts[at].cells
+
+
+def _one_by_one(parts: Sequence[Part], inputs: Inputs) -> Floats:
+    return np.concatenate([part.cells for part in parts[: inputs["X"].shape[1]]])
+
+
+def _intercept_and_slopes(first: int, second: int, parts: Sequence[Part], inputs: Inputs) -> Floats:
+    return np.concatenate([parts[first].cells.ravel(), parts[second].cells.ravel()])
+
+
+def _embedded(parts: Sequence[Part], size: int) -> Iterator[Extractor]:
+    for at, part in enumerate(parts):
+        if part.cells.ndim == 1 and part.cells.size > size:
+            yield partial(_within, at, None, 0)
+            yield partial(_within, at, None, None)
+        elif part.cells.ndim == 2:
+            for axis in (0, 1):
+                for start in range(min(3, part.cells.shape[1 - axis] - size + 1)):
+                    yield partial(_within, at, axis, start)
+
+
+def _within(
+    at: int, axis: int | None, start: int | None, parts: Sequence[Part], inputs: Inputs
+) -> Floats:
+    size, cells = inputs["X"].shape[1], parts[at].cells
+    line = cells if axis is None else np.atleast_1d(cells.take(-1, axis))
+    return line[-size:] if start is None else line[start : start + size]

@@ -1,0 +1,130 @@
+"""Run a pitfall's wrong function, and see whether the diagnosis names it from its answers alone.
+
+Where the pitfall has an edit, the wrong function is the exercise's own implementation with that
+edit made, in real numpy or real R.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.errors import ExerciseError
+from crossfoot.core.function import Function
+from crossfoot.exercises.cases import DECIDING
+from crossfoot.exercises.diagnosis import Examinee
+from crossfoot.exercises.exercise import Exercise
+from crossfoot.exercises.implementations import Diagnosis, Implemented, diagnose
+from crossfoot.exercises.pitfalls import Edit, Example, Pitfall
+from crossfoot.exercises.task import Task
+from crossfoot.exercises.versions import Version, matches
+from crossfoot.runtimes.python_function import PythonFunction
+from crossfoot.runtimes.r_function import RFunction
+from crossfoot.runtimes.r_session import RDefinition, RSession
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    pitfall: Pitfall
+    quantity: str
+    # None if the wrong function raised.
+    wrong: Any
+    right: Any
+    differs: bool
+    diagnosis: Diagnosis | None
+    # Some mistakes are only told from a script's trace.
+    shows_in_answers: bool = True
+
+    @property
+    def caught(self) -> bool:
+        """Its figure is wrong and, where answers can tell, this pitfall alone was named."""
+        named = self.diagnosis.pitfalls if self.diagnosis else []
+        return self.differs and (named == [self.pitfall] or not self.shows_in_answers)
+
+
+def edited_source(exercise: Exercise, edit: Edit) -> str:
+    source = exercise.course.implementations[edit.language].read_text("utf-8")
+    edited = source.replace(edit.right, edit.wrong, 1)
+    if edit.wrong not in edited:
+        raise ExerciseError(f"The implementation has no {edit.right!r} to edit.")
+    return edited
+
+
+def wrong_and_right_line(exercise: Exercise, edit: Edit) -> tuple[str, str]:
+    source = exercise.course.implementations[edit.language].read_text("utf-8")
+    # An implementation may itself have what is wrong only beyond the exercise.
+    found = edit.right if edit.right in source else edit.wrong
+    line = next(line for line in source.splitlines() if found in line).strip()
+    return line.replace(found, edit.wrong, 1), line.replace(found, edit.right, 1)
+
+
+def edited_function(exercise: Exercise, edit: Edit, task: Task, session: RSession) -> Function:
+    source = edited_source(exercise, edit)
+    names = task.name.replace("-", "_"), task.function.__name__
+    name = next(name for name in names if re.search(rf"(?m)^(def )?{name}\b", source))
+    if edit.language == "r":
+        return RFunction(RDefinition(f"local({{\n{source}\n{name}\n}})"), session)
+    module: dict[str, Any] = {"__name__": "edited"}
+    exec(source, module)
+    return PythonFunction(module[name])
+
+
+def demonstrate(exercise: Exercise, pitfall: Pitfall, session: RSession) -> Demonstration:
+    for task, wrong in _wrong_functions(exercise, pitfall, session):
+        example = pitfall.example or _first_example(task, wrong)
+        if example is None:
+            continue
+        call, reference = example.case.call, Version(task)
+        got, right = wrong.results(call), _figure(example, task, reference.results(call).value)
+        figure = _figure(example, task, got.value) if got.ok else None
+        differs = figure is None or not matches(task, figure, right)
+        shows = pitfall in task.pitfalls and not _is_lost_extra(pitfall, task)
+        diagnosis = None
+        if shows:
+            language = pitfall.edit.language if pitfall.edit else pitfall.languages[0]
+            purposes = (
+                (*DECIDING, example.case.purpose)
+                if example.case.purpose == "advisory"
+                else DECIDING
+            )
+            numbers = re.findall(r"\d[\d.]*", pitfall.edit.wrong if pitfall.edit else "")
+            diagnosis = diagnose(wrong, language, purposes, constants=tuple(map(float, numbers)))
+        return Demonstration(pitfall, example.quantity, figure, right, differs, diagnosis, shows)
+    raise ExerciseError(f"The pitfall {pitfall.name} has no wrong function to run.")
+
+
+def _is_lost_extra(pitfall: Pitfall, task: Task) -> bool:
+    return any(
+        extra.lost and extra.lost[0] is pitfall for extra in task.conventions.extras.values()
+    )
+
+
+def _wrong_functions(
+    exercise: Exercise, pitfall: Pitfall, session: RSession
+) -> Iterator[tuple[Task, Implemented | Version]]:
+    tasks = [task for task in exercise.tasks.values() if pitfall in task.pitfalls]
+    for task in [exercise.tasks[pitfall.example.task]] if pitfall.example else tasks:
+        if pitfall.edit:
+            yield task, Implemented(task, edited_function(exercise, pitfall.edit, task, session))
+        else:
+            yield from (
+                (task, Version(task, (v,))) for v in task.wrong_variants if v.pitfall is pitfall
+            )
+
+
+def _first_example(task: Task, wrong: Function) -> Example | None:
+    examinee, reference = Examinee(task, wrong, "python"), Version(task)
+    for case in task.cases:
+        if reference(case.call).ok and not examinee.passes(reference, case):
+            return Example(f"{task.name}, {case.label}", task.name, case, lambda results: results)
+    return None
+
+
+def _figure(example: Example, task: Task, results: Mapping[str, Any]) -> Any:
+    """One array: the example's own choice, or else all the results in a row."""
+    named = {task.name: next(iter(results.values()))} if len(results) == 1 else results
+    picked = example.pick(named)
+    arrays = picked.values() if isinstance(picked, Mapping) else [picked]
+    return np.concatenate([np.ravel(array) for array in arrays])

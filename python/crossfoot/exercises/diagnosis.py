@@ -1,0 +1,270 @@
+"""Say whether a function does a task, and if not name its mistakes, from its answers alone."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
+from itertools import combinations, product
+
+import numpy as np
+
+from crossfoot.core.function import Call, Function
+from crossfoot.core.language import Language
+from crossfoot.exercises.cases import TestCase
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.exercises.task import Leniency, Task, Variant
+from crossfoot.exercises.versions import (
+    UNPREDICTABLE,
+    Version,
+    arrays_in,
+    is_finite,
+    matches,
+)
+
+# Any two numbers differ by some factor, so one input proves nothing.
+_FEWEST_INPUTS = 2
+_MOST_CONSTANTS = 8
+ANSWER = "the answer proper"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`version` gives the function's answers, on this many inputs."""
+
+    version: Version
+    inputs: int
+    # The inputs that it takes and does not use.
+    ignored: tuple[str, ...] = ()
+    # Mistakes that were proved in another way.
+    also: tuple[Pitfall, ...] = ()
+
+    @property
+    def pitfalls(self) -> list[Pitfall]:
+        fixed_inputs = self.version.task.conventions.fixed_inputs
+        ignoring = [
+            value.pitfall or fixed_inputs[name].pitfall
+            for name, value in self.version.fixed
+            if name in self.ignored
+        ]
+        return list(dict.fromkeys([*ignoring, *self.version.pitfalls, *self.also]))
+
+
+@dataclass(frozen=True)
+class Examinee:
+    """A function that is to do a task, and what is known of it beforehand."""
+
+    task: Task
+    function: Function
+    language: Language
+    # The inputs that it has no parameter for.
+    absent: tuple[str, ...] = ()
+    # The numbers that are written in it. They are only candidates for what it fixes.
+    constants: tuple[float, ...] = ()
+    may_stop: bool = False
+    # Chooses between mistakes that give the same answers.
+    looks_like: Callable[[Pitfall], bool] = lambda pitfall: False
+
+    def right_versions(self, ignored: Sequence[str] = ()) -> list[Version]:
+        """The reference and the accepted answers, with each value for the inputs that it lacks."""
+        fixed_inputs = self.task.conventions.fixed_inputs
+        choices = [
+            [
+                (name, value)
+                for value in fixed_inputs[name].candidates(self.constants)
+                if (value.is_allowed or name in ignored)
+                and (self.may_stop or not value.needs_a_stop)
+            ]
+            for name in (*self.absent, *ignored)
+        ]
+        accepted = [
+            (variant,)
+            for variant in self.task.accepted
+            if self.language in variant.languages and ANSWER in changed_by(self.task, variant)
+        ]
+        return [
+            Version(self.task, variants, fixed)
+            for fixed in product(*choices)
+            for variants in [(), *accepted]
+        ]
+
+    def gives(self, version: Version, case: TestCase) -> bool:
+        answer = self.function(case.call)
+        if not answer.ok:
+            return False
+        expected = version(case.call)
+        return expected.ok and matches(self.task, answer.value, expected.value)
+
+    def leniency(self, version: Version, case: TestCase) -> Leniency | None:
+        answer, inputs = self.function(case.call), version.posed(case.inputs)
+        if self.breaks(version, case):
+            return None
+        with np.errstate(all="ignore"):
+            return next((x for x in self.task.leniencies if x.allows(answer.value, **inputs)), None)
+
+    def passes(self, version: Version, case: TestCase) -> bool:
+        return self.gives(version, case) or self.leniency(version, case) is not None
+
+    def is_well_formed(self, version: Version, case: TestCase) -> bool:
+        """Whether its answer has the size of the version's."""
+        answer, expected = self.function(case.call), version(case.call)
+        return answer.ok and expected.ok and _sizes(answer.value) == _sizes(expected.value)
+
+    def breaks(self, version: Version, case: TestCase) -> bool:
+        return not (
+            self.is_well_formed(version, case) and is_finite(self.function(case.call).value)
+        )
+
+    def distance(self, version: Version, case: TestCase) -> float:
+        if self.breaks(version, case):
+            return np.inf
+        pairs = zip(*(arrays_in(f(case.call).value) for f in (self.function, version)), strict=True)
+        gaps = [
+            np.abs(a.ravel() - b.ravel()).max(initial=0)
+            for a, b in pairs
+            if a.dtype == float == b.dtype
+        ]
+        return float(np.nan_to_num(max(gaps, default=0), nan=np.inf))
+
+    def explain(
+        self, cases: Sequence[TestCase], together: int, given: Sequence[Variant] = ()
+    ) -> Explanation | None:
+        """The mistakes, at most `together`, that reproduce all its answers.
+
+        `given` stand for the learner's own helpers, which are no mistake of this function.
+        """
+        if sum(map(self._computes_numbers, cases)) < _FEWEST_INPUTS:
+            return None
+        ignored = tuple(n for n in self.task.conventions.fixed_inputs if self._ignores(n, cases))
+        bases = [version.adding(*given) for version in self.right_versions(ignored)]
+        for count in range(0 if ignored or given else 1, together + 1):
+            # Every two of them, each with every number in the function, would take too long.
+            wrong = wrong_variants(self.task, self.language, self.constants if count < 2 else ())
+            wrong = [variant for variant in wrong if ANSWER in changed_by(self.task, variant)]
+            found = [
+                Explanation(version, inputs, ignored)
+                for base in self._likeliest(bases, cases[0], count)
+                for version in _with_mistakes(base, wrong, count)
+                if (inputs := self._reproduced(version, cases))
+            ]
+            if found:
+                return max(found, key=lambda each: self._strength(each, cases))
+        return None
+
+    def _computes_numbers(self, case: TestCase) -> bool:
+        """A NaN proves nothing, and nor does an argument that comes back as it went in."""
+        answer = self.function(case.call)
+        if not (answer.ok and is_finite(answer.value)):
+            return False
+        return not any(np.array_equal(answer.value, given) for given in case.inputs.values())
+
+    def _likeliest(self, bases: list[Version], case: TestCase, count: int) -> list[Version]:
+        """Trying every mistake on every base would take too long."""
+        if count == 0 or len(bases) < 2:
+            return bases
+        bases = [base for base in bases if self.is_well_formed(base, case)] or bases[:1]
+        return sorted(bases, key=lambda base: self.distance(base, case))[: 8 if count == 1 else 2]
+
+    def _ignores(self, name: str, cases: Sequence[TestCase]) -> bool:
+        answered = [case for case in cases if self.function(case.call).ok]
+        if name in self.absent or not answered:
+            return False
+        for case in answered:
+            one, other = self.function(case.call), self.function(_moved(case, name))
+            arrays = arrays_in(one.value), arrays_in(other.value)
+            if not (other.ok and all(map(np.array_equal, *arrays))):
+                return False
+        return True
+
+    def _reproduced(self, version: Version, cases: Sequence[TestCase]) -> int:
+        """On how many inputs the version does what the function does, or 0 if not on all."""
+        same_numbers, telling, reference = 0, 0, Version(self.task)
+        for case in filter(version.suits, cases):
+            expected = version(case.call)
+            if expected.ok and is_finite(expected.value):
+                if not self.gives(version, case):
+                    return 0
+                same_numbers += 1
+            elif expected is not UNPREDICTABLE and not self.breaks(reference, case):
+                return 0
+            # A NaN on both sides proves nothing.
+            if not expected.ok or is_finite(expected.value):
+                telling += not self.passes(reference, case)
+        is_proved = min(same_numbers, telling) >= _FEWEST_INPUTS
+        return sum(map(version.suits, cases)) if is_proved else 0
+
+    def _strength(self, explanation: Explanation, cases: Sequence[TestCase]) -> tuple[int, int]:
+        """Numbers that are predicted are better evidence than a breakdown."""
+        predicted = sum(explanation.version(case.call).ok for case in cases)
+        return predicted, sum(map(self.looks_like, explanation.pitfalls))
+
+
+def wrong_variants(task: Task, language: Language, constants: Sequence[float]) -> list[Variant]:
+    """One that has a keyword `constant` is tried with its default, and with each of these."""
+    found = []
+    for variant in task.wrong_variants:
+        if language in variant.languages:
+            usual = _usual_constant(variant)
+            numbers = (
+                []
+                if usual is None
+                else dict.fromkeys([usual, *filter(None, constants)][:_MOST_CONSTANTS])
+            )
+            found += [_with_constant(variant, number) for number in numbers] or [variant]
+    return found
+
+
+def _with_mistakes(base: Version, wrong: Sequence[Variant], count: int) -> Iterator[Version]:
+    """Mistakes combine if they replace different steps."""
+    for chosen in combinations(wrong, count):
+        places = [place for variant in chosen for place in variant.replacements]
+        if len(set(places)) == len(places) and len({each.pitfall for each in chosen}) == count:
+            yield base.adding(*chosen)
+
+
+@lru_cache(maxsize=5000)
+def changed_by(task: Task, variant: Variant) -> frozenset[str]:
+    """The extras that a variant changes, and ANSWER if it changes that."""
+    if not task.conventions.extras:
+        return frozenset([ANSWER])
+    changed = set()
+    for case in _largest_and_smallest(task):
+        ours, theirs = (
+            Version(task).results(case.call),
+            Version(task, (variant,)).results(case.call),
+        )
+        if theirs.ok:
+            differing = (
+                n for n in ours.value if not np.array_equal(ours.value[n], theirs.value.get(n))
+            )
+            changed |= {name if name in task.conventions.extras else ANSWER for name in differing}
+        else:
+            changed.add(ANSWER)
+    return frozenset(changed)
+
+
+@cache
+def _largest_and_smallest(task: Task) -> Iterable[TestCase]:
+    usual = [case for case in task.cases if case.purpose == "usual"]
+    return usual[0], usual[-1]
+
+
+@lru_cache(maxsize=500)
+def _moved(case: TestCase, name: str) -> Call:
+    value = case.inputs[name]
+    return case.call.having({name: value + 2 if isinstance(value, int) else value * 0.5 + 0.003})
+
+
+def _sizes(answer: object) -> list[int]:
+    return [cells.size for cells in arrays_in(answer)]
+
+
+def _usual_constant(variant: Variant) -> float | None:
+    wrong = next(iter(variant.replacements.values()))
+    defaults: dict[str, float] = getattr(wrong, "__kwdefaults__", None) or {}
+    return defaults.get("constant")
+
+
+@lru_cache(maxsize=500)
+def _with_constant(variant: Variant, number: float) -> Variant:
+    note = variant.note.replace("{constant}", f"{number:g}")
+    bound = {at: partial(wrong, constant=number) for at, wrong in variant.replacements.items()}
+    return replace(variant, replacements=bound, note=note)

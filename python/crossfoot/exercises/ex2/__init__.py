@@ -1,0 +1,1 @@
+"""Exercise 2: the numpy implementation of logistic regression, its tasks and its pitfalls."""

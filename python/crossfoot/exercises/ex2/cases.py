@@ -1,0 +1,60 @@
+"""The inputs of exercise 2's tasks. All are made up, and theta is never 0, where no penalty shows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from crossfoot.exercises.cases import Purpose, TestCase
+
+# Rows and features. The sizes of the course's two tables come twice each, so that a function that
+# only works for one of them can be shown to. No table is square with its ones.
+_SIZES = ((6, 2), (11, 2), (9, 1), (14, 3), (23, 5), (40, 2), (31, 1), (57, 4), (17, 1))
+_COURSE_SIZES = ((100, 2), (118, 27), (100, 2), (118, 27))
+_BY_HAND = {
+    "X": np.array([[1.0, 1, 0], [1, 0, 1], [1, 2, 2], [1, -1, 1]]),
+    "y": np.array([1.0, 0, 0, 1]),
+    "theta": np.array([0.25, 1, -2]),
+    "lambda_": 2.0,
+}
+
+
+def _made_up() -> Iterator[tuple[str, dict[str, Any], Purpose]]:
+    random = np.random.default_rng(2)
+    for index, (rows, count) in enumerate(_SIZES + _COURSE_SIZES):
+        X = np.round(np.insert(random.normal(0.2, 1, (rows, count)), 0, 1, axis=1), 2)
+        signs = (-1) ** np.arange(index, index + count + 1)
+        theta = np.round(random.uniform(0.3, 1.4, count + 1) * signs / max(1, count / 4) ** 0.5, 3)
+        y = random.permutation(np.arange(rows) % 3 > 0).astype(float)
+        inputs = {"X": X, "y": y, "theta": theta, "lambda_": (3.0, 0.7, 12.0, 5.5)[index % 4]}
+        label = f"{rows} rows and {count} feature{'s' if count > 1 else ''}"
+        yield label, inputs, "usual" if index < len(_SIZES) else "fallback"
+    yield "4 rows", _BY_HAND, "by hand"
+
+
+def _cases(*names: str) -> list[TestCase]:
+    return [
+        TestCase(label, {n: inputs[n] for n in names}, use) for label, inputs, use in _made_up()
+    ]
+
+
+def _single_examples() -> Iterator[TestCase]:
+    """Their X theta are on both sides of 0, and of 0.5."""
+    for second in (-2.0, -0.3, 0.1, 0.2, 0.4, 0.9, 3.0):
+        inputs = {"theta": np.array([0.5, -0.25, 1]), "X": np.array([[1, 2, second]])}
+        yield TestCase("one example", inputs, "single")
+
+
+def _numbers() -> Iterator[TestCase]:
+    random = np.random.default_rng(3)
+    for length in (3, 7, 12):
+        yield TestCase(f"a vector of {length}", {"z": np.round(random.normal(0, 3, length), 2)})
+    for shape in ((3, 2), (4, 5), (7, 3)):
+        yield TestCase("a matrix", {"z": np.round(random.normal(0, 3, shape), 2)}, "fallback")
+    yield from (TestCase("a number", {"z": z}, "fallback") for z in (0.7, -2.5, 4.0))
+
+
+NUMBERS = list(_numbers())
+AT_A_THETA = _cases("theta", "X", "y")
+WITH_LAMBDA = _cases("theta", "X", "y", "lambda_")
+PREDICTING = [*_cases("theta", "X"), *_single_examples()]

@@ -1,0 +1,155 @@
+"""An exercise: its tasks and pitfalls, its data, and the results that a script should reach."""
+
+import functools
+import inspect
+import math
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from crossfoot.core.errors import ExerciseError
+from crossfoot.core.function import Call, CallFailed
+from crossfoot.core.language import Language
+from crossfoot.core.rules import Rules, Words
+from crossfoot.exercises.cases import Inputs, TestCase, draw_cases
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.exercises.results import ExpectedValue, Finder
+from crossfoot.exercises.steps import Step
+from crossfoot.exercises.task import DEFAULT_ATOL, DEFAULT_RTOL, Task
+from crossfoot.runtimes.r_function import RFunction
+from crossfoot.runtimes.r_session import RDefinition, RSession
+from crossfoot.runtimes.settings import load_settings
+
+
+@dataclass(frozen=True)
+class Course:
+    """What a published course's exercise has beside its tasks."""
+
+    # The numpy and the R implementation, which pitfalls' edits apply to.
+    implementations: Mapping[Language, Path] = field(default_factory=dict)
+    # For a data file that a script asks for and does not bring: a pattern, and the file to give.
+    # The first pattern that matches decides, and "" is no file.
+    likely_data: Mapping[str, str] = field(default_factory=dict)
+    # The source of the modules that the course hands out, by name.
+    modules: Mapping[str, str] = field(default_factory=dict)
+    # A function that calls one of these belongs to another of the course's exercises.
+    foreign_calls: frozenset[str] = frozenset()
+
+
+class Exercise:
+    """`description` heads the templates. `data` names files that scripts may read."""
+
+    def __init__(
+        self,
+        title: str,
+        description: str = "",
+        *,
+        data: Iterable[str | Path] = (),
+        course: Course | None = None,
+    ) -> None:
+        self.title, self.description, self.course = title, description, course or Course()
+        self.folder = Path(sys._getframe(1).f_globals.get("__file__") or "_").resolve().parent
+        self.data = [self.folder / name for name in ([data] if isinstance(data, str) else data)]
+        self.tasks: dict[str, Task] = {}
+        self.pitfalls: dict[str, Pitfall] = {}
+        self.finders: list[Finder] = []
+        # The teacher's own files, which no solution may see. Loading adds the exercise file.
+        self.private_files: list[Path] = []
+        self._r_session: RSession | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        """All that the exercise needs, apart from crossfoot."""
+        own = [*self.private_files, *self.data] if self.private_files else []
+        return list(dict.fromkeys(own))
+
+    def task(
+        self,
+        *,
+        inputs: Inputs | Sequence[Inputs | TestCase],
+        points: float = 1,
+        name: str | None = None,
+        names: Words = (),
+        required: bool = True,
+        edge_cases: bool | Words = False,
+        rtol: float | Mapping[str, float] = DEFAULT_RTOL,
+        atol: float | Mapping[str, float] = DEFAULT_ATOL,
+        up_to: Words | Mapping[str, Words] = (),
+        forbidden: Words = (),
+        reference: str | None = None,
+    ) -> Callable[[Callable[..., Any]], Task]:
+        """Declare a function as a task's reference. docs/writing-exercises.md has the options."""
+        if not (isinstance(points, int | float) and 0 <= points < math.inf):
+            raise ExerciseError(f"points must be a number from 0, not {points!r}.")
+
+        def cases() -> list[TestCase]:
+            if isinstance(inputs, Mapping):
+                return draw_cases(inputs, edge_cases)
+            return [
+                case if isinstance(case, TestCase) else TestCase(f"input {number}", case)
+                for number, case in enumerate(inputs, 1)
+            ]
+
+        def declare(function: Callable[..., Any]) -> Task:
+            task = Task(
+                name=name or function.__name__,
+                function=self._in_r(function, reference) if reference else function,
+                draw_cases=cases,
+                points=points,
+                names=_words(names),
+                rules=Rules.of(_with_default(rtol, DEFAULT_RTOL), atol, up_to),
+                forbidden=_words(forbidden),
+                status="required" if required else "optional",
+                _pitfalls=self.pitfalls,
+            )
+            if self.tasks.setdefault(task.name, task) is not task:
+                raise ExerciseError(f"Two tasks are named {task.name}.")
+            return task
+
+        return declare
+
+    def step(self, function: Callable[..., Any]) -> Step:
+        """Declare a part of a reference that pitfalls can replace by itself."""
+        return Step(function, self.pitfalls)
+
+    def pitfall(self, name: str, summary: str, **details: Any) -> Pitfall:
+        """Declare a mistake that is no wrong step, such as one that only a script can make."""
+        return Pitfall(name, summary, **details).add_to(self.pitfalls)
+
+    def result(self, compute: Callable[[], Any]) -> Callable[[], Any]:
+        """Declare a function without arguments, whose value every script must reach."""
+        name = compute.__name__.replace("_", " ")
+        self.finders.append(ExpectedValue(name, compute, self.tasks.values()))
+        return compute
+
+    def results(self, finder: Finder) -> Finder:
+        """Declare a function that finds and judges results in the run of a script."""
+        self.finders.append(finder)
+        return finder
+
+    def _in_r(self, declared: Callable[..., Any], reference: str) -> Callable[..., Any]:
+        """R's function, under the declared one's name, parameters and docstring."""
+        self._r_session = self._r_session or RSession(load_settings(self.folder))
+        definition = RDefinition.parse(reference, [self.folder])
+        self.private_files += [definition.file] if definition.file else []
+        in_r = RFunction(definition, self._r_session)
+
+        @functools.wraps(declared)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            in_order = inspect.signature(declared).bind(*args, **kwargs).args
+            outcome = in_r(Call.of(in_order, {}))
+            if not outcome.ok:
+                raise CallFailed(outcome.message)
+            return outcome.value
+
+        return call
+
+
+def _words(words: Words) -> tuple[str, ...]:
+    return (words,) if isinstance(words, str) else tuple(words)
+
+
+def _with_default(setting: float | Mapping[str, float], default: float) -> Any:
+    return {"*": default, **setting} if isinstance(setting, Mapping) else setting

@@ -1,0 +1,89 @@
+"""Diagnose a function that has the reference's own parameters, such as one of our implementations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from crossfoot.core.function import Call, Function
+from crossfoot.core.language import Language
+from crossfoot.core.outcome import Outcome
+from crossfoot.core.parts import parts_of
+from crossfoot.exercises.cases import DECIDING, TestCase
+from crossfoot.exercises.diagnosis import Examinee, Explanation, changed_by
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.exercises.task import Task
+from crossfoot.exercises.versions import Version, answer_in, by_name, matches
+
+
+@dataclass(frozen=True)
+class Implemented:
+    """The function, called with the task's inputs in their order."""
+
+    task: Task
+    function: Function
+    label: str = "the implementation"
+    _results: dict[Call, Outcome] = field(default_factory=dict)
+
+    def __call__(self, call: Call) -> Outcome:
+        outcome = self.results(call)
+        return Outcome("value", answer_in(self.task, outcome.value)) if outcome.ok else outcome
+
+    def results(self, call: Call) -> Outcome:
+        """By the names that the reference gives them."""
+        if call not in self._results:
+            in_order = tuple(call.values[name] for name in self.task.input_names)
+            outcome = self.function(Call.of(in_order, {}))
+            parts = parts_of(outcome.value)
+            # Beside the one result that the task asks for, it may give those on the way to it.
+            found = by_name(parts) if self.task.conventions.extras else by_name(parts[-1:])
+            found = {name: np.asarray(cells, float) for name, cells in found.items()}
+            self._results[call] = (
+                Outcome("value", found) if found else Outcome("error", None, outcome.message)
+            )
+        return self._results[call]
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A function that is wrong on `failing`. `explanation` is None if the cause is not known."""
+
+    language: Language
+    task: Task
+    failing: TestCase
+    explanation: Explanation | None
+
+    @property
+    def pitfalls(self) -> list[Pitfall]:
+        return self.explanation.pitfalls if self.explanation else []
+
+
+def diagnose(
+    function: Implemented | Version,
+    language: Language,
+    purposes: Sequence[str] = DECIDING,
+    with_extras: bool = True,
+    constants: tuple[float, ...] = (),
+) -> Diagnosis | None:
+    """None if it is right."""
+    task, reference = function.task, Version(function.task)
+    examinee = Examinee(task, function, language, constants=constants)
+    cases = [case for case in task.cases if case.purpose in purposes]
+    # To refuse an input beyond the exercise is a right answer too.
+    cases = [c for c in cases if c.purpose != "advisory" or not examinee.breaks(reference, c)]
+    if failing := [case for case in cases if not examinee.passes(reference, case)]:
+        return Diagnosis(language, task, failing[0], examinee.explain(cases, together=2))
+
+    def has_the_extras_of(version: Version, case: TestCase) -> bool:
+        expected = version.results(case.call)
+        return expected.ok and matches(task, function.results(case.call).value, expected.value)
+
+    if not (with_extras and task.conventions.extras):
+        return None
+    if failing := [case for case in cases if not has_the_extras_of(reference, case)]:
+        wrong = (reference.adding(each) for each in task.wrong_variants if changed_by(task, each))
+        found = (v for v in wrong if all(has_the_extras_of(v, case) for case in cases))
+        return Diagnosis(
+            language, task, failing[0], next((Explanation(v, len(cases)) for v in found), None)
+        )
+    return None

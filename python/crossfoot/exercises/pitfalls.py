@@ -1,0 +1,90 @@
+"""A pitfall is a wrong function, what it does wrong, and the fix."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from crossfoot.core.errors import ExerciseError
+from crossfoot.core.language import LANGUAGE_NAMES, Language
+from crossfoot.exercises.cases import TestCase
+
+
+class Unpredictable(Exception):
+    """A wrong function raises this for an input on which its mistake can give any answer."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The change to one of the exercise's own implementations that makes a mistake in it."""
+
+    language: Language
+    right: str
+    wrong: str
+
+
+@dataclass(frozen=True)
+class Example:
+    """The figure that shows a mistake best. `pick` takes the task's results by name."""
+
+    quantity: str
+    task: str
+    case: TestCase
+    pick: Callable[[Mapping[str, Any]], Any]
+
+
+@dataclass(eq=False)
+class Pitfall:
+    name: str
+    summary: str
+    fix: str | Mapping[Language, str]
+    explanation: str = ""
+    languages: tuple[Language, ...] = tuple(LANGUAGE_NAMES)
+    # Patterns with " | " between, the surest first. Once behaviour has proved the mistake, they
+    # find its line. The first also chooses between mistakes that behave alike.
+    clue: str = ""
+    # Whether it comes from the shapes of the arguments, so that our own call could have caused it.
+    of_shapes: bool = False
+    edit: Edit | None = None
+    example: Example | None = None
+    # Whether a right function may give such a number too, beside its answer.
+    needs_sole_result: bool = False
+    # Each is one form of the mistake: by step, the wrong function that replaces it.
+    variants: list[Mapping[Any, Callable[..., Any]]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.explanation = " ".join(self.explanation.split())
+
+    def add_to(self, catalogue: dict[str, "Pitfall"]) -> "Pitfall":
+        if catalogue.setdefault(self.name, self) is not self:
+            raise ExerciseError(f"Two pitfalls are named {self.name}.")
+        return self
+
+    def variant(self, replacements: Mapping[Any, Callable[..., Any]]) -> Self:
+        """Add another form of the mistake, as `{step: wrong function}`."""
+        self.variants.append(replacements)
+        return self
+
+    def fix_in(self, language: Language | None) -> str:
+        """For a solution in this language or, with None, for either."""
+        if isinstance(self.fix, str):
+            return self.fix
+        if language is not None and language in self.fix:
+            return self.fix[language]
+        return " ".join(f"In {LANGUAGE_NAMES[key]}: {text}" for key, text in self.fix.items())
+
+    def find_line(self, lines: Sequence[str], surest_only: bool = False) -> int | None:
+        """The index of the first line that looks like the mistake."""
+        patterns = [pattern for pattern in self.clue.split(" | ") if pattern]
+        for pattern in patterns[:1] if surest_only else patterns:
+            for index, line in enumerate(lines):
+                if re.search(pattern, line):
+                    return index
+        return None
+
+
+def describe(function: Callable[..., Any], otherwise: str) -> tuple[str, str]:
+    """The first paragraph of a docstring, and the rest."""
+    first, _, rest = (inspect.getdoc(function) or otherwise).partition("\n\n")
+    return " ".join(first.split()), " ".join(rest.split())

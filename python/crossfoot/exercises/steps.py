@@ -1,0 +1,90 @@
+"""A reference is built from small named steps, so that a pitfall can replace one of them.
+
+A step belongs to the task that it runs in. So a descent's cost can count its rows wrongly while its
+gradient, which uses the same step, counts them rightly.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from crossfoot.core.language import LANGUAGE_NAMES, Language
+from crossfoot.exercises.pitfalls import Edit, Example, Pitfall, describe
+
+Replacement = Callable[..., Any]
+
+
+class Step:
+    """A function that pitfalls and accepted answers can stand in for."""
+
+    # A task is the scope of the steps that run inside it.
+    is_scope = False
+
+    def __init__(self, function: Callable[..., Any], pitfalls: dict[str, Pitfall]) -> None:
+        self.function, self._pitfalls = function, pitfalls
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        run = _run.get(None)
+        if run is None:
+            return self.function(*args, **kwargs)
+        outer = run.scope
+        run.scope = self if self.is_scope else outer
+        place = run.scope, self
+        run.visited[place] = None
+        # A replacement that calls its own step gets the original.
+        replacement = run.replacements.pop(place, None)
+        try:
+            return (replacement or self.function)(*args, **kwargs)
+        finally:
+            run.scope = outer
+            if replacement:
+                run.replacements[place] = replacement
+
+    def pitfall(
+        self,
+        *,
+        fix: str | Mapping[Language, str],
+        name: str | None = None,
+        languages: tuple[Language, ...] = tuple(LANGUAGE_NAMES),
+        clue: str = "",
+        of_shapes: bool = False,
+        edit: Edit | None = None,
+        example: Example | None = None,
+    ) -> Callable[[Replacement], Pitfall]:
+        """Declare a wrong function for this step. Its docstring says what is wrong with it."""
+
+        def declare(wrong: Replacement) -> Pitfall:
+            own_name = name or wrong.__name__.replace("_", "-")
+            summary, explanation = describe(wrong, f"It has the mistake {own_name}.")
+            pitfall = Pitfall(
+                own_name, summary, fix, explanation, languages, clue, of_shapes, edit, example
+            )
+            return pitfall.add_to(self._pitfalls).variant({self: wrong})
+
+        return declare
+
+
+# A step, after the task that it runs in.
+Place = tuple[Step, Step]
+
+
+@dataclass
+class Run:
+    scope: Step
+    replacements: dict[Place, Replacement]
+    visited: dict[Place, None] = field(default_factory=dict)
+
+
+_run: ContextVar[Run] = ContextVar("run")
+
+
+@contextlib.contextmanager
+def replacing(task: Step, replacements: Mapping[Place, Replacement]) -> Iterator[Run]:
+    run = Run(task, dict(replacements))
+    token = _run.set(run)
+    try:
+        yield run
+    finally:
+        _run.reset(token)

@@ -1,0 +1,129 @@
+"""A task is a reference function, its inputs, and the answers that are accepted too."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, Literal
+
+from crossfoot.core.language import LANGUAGE_NAMES, Language
+from crossfoot.core.rules import Rules
+from crossfoot.exercises.cases import TestCase
+from crossfoot.exercises.conventions import Conventions
+from crossfoot.exercises.pitfalls import Pitfall, describe
+from crossfoot.exercises.steps import Place, Replacement, Step, replacing
+
+# On ordinary inputs rounding stays below 1e-9, and the smallest known mistake is above 1e-4. The
+# gap also admits single precision.
+DEFAULT_RTOL, DEFAULT_ATOL = 2e-6, 1e-12
+_BOTH = tuple(LANGUAGE_NAMES)
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """Replacements for some steps: a form of a pitfall, or else an answer that is accepted."""
+
+    replacements: Mapping[Place, Replacement]
+    pitfall: Pitfall | None = None
+    note: str = ""
+    languages: tuple[Language, ...] = _BOTH
+    # A learner's own helper stands in for a step, so nothing of it may outlive the solution.
+    is_the_learners: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Leniency:
+    """Accepts some answers that differ from the reference's."""
+
+    allows: Callable[..., bool]
+    note: str
+
+
+@dataclass(eq=False, kw_only=True)
+class Task(Step):
+    is_scope = True
+
+    name: str
+    function: Callable[..., Any]
+    draw_cases: Callable[[], Sequence[TestCase]]
+    points: float
+    # Other names for the learner's function.
+    names: tuple[str, ...]
+    rules: Rules
+    forbidden: tuple[str, ...]
+    # "required" and "optional" tasks are in the template. A "helper" is judged where a solution
+    # has it, and a "hidden" one never is: it only holds pitfalls.
+    status: Literal["required", "optional", "helper", "hidden"]
+    _pitfalls: dict[str, Pitfall]
+    conventions: Conventions = field(default_factory=Conventions)
+    accepted: list[Variant] = field(default_factory=list)
+    leniencies: list[Leniency] = field(default_factory=list)
+
+    @cached_property
+    def cases(self) -> Sequence[TestCase]:
+        return self.draw_cases()
+
+    @property
+    def input_names(self) -> list[str]:
+        """In the order of the reference's parameters."""
+        order = list(inspect.signature(self.function).parameters)
+        return sorted(
+            self.cases[0].inputs,
+            key=lambda name: order.index(name) if name in order else len(order),
+        )
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    def accept(
+        self,
+        function: Replacement,
+        step: Step | None = None,
+        languages: tuple[Language, ...] = _BOTH,
+    ) -> Replacement:
+        """Declare a function whose answers are right too. Its docstring is told as a note."""
+        note, _ = describe(function, "")
+        self.accepted.append(Variant({(self, step or self): function}, None, note, languages))
+        return function
+
+    def accept_in(self, language: Language) -> Callable[[Replacement], Replacement]:
+        """Like `accept`, for one language alone, as for positions that R counts from 1."""
+        return partial(self.accept, languages=(language,))
+
+    def accept_if(self, allows: Callable[..., bool], note: str = "") -> Callable[..., bool]:
+        """Declare a test of `(answer, **inputs)` that accepts an answer which is not unique."""
+        self.leniencies.append(Leniency(allows, note or describe(allows, "")[0]))
+        return allows
+
+    @cached_property
+    def places(self) -> Sequence[Place]:
+        """The steps that its reference runs, each with the task that it runs in."""
+        with replacing(self, {}) as run:
+            self(**self.cases[0].inputs)
+        return list(run.visited)
+
+    @cached_property
+    def wrong_variants(self) -> Sequence[Variant]:
+        """Those of every pitfall that replaces steps which this task runs."""
+        return list(self._wrong_variants(self._pitfalls.values()))
+
+    def _wrong_variants(self, pitfalls: Iterable[Pitfall]) -> Iterator[Variant]:
+        scopes = dict.fromkeys(scope for scope, _ in self.places)
+        for pitfall in pitfalls:
+            for steps in pitfall.variants:
+                told, _ = describe(next(iter(steps.values())), "")
+                note = "" if told == pitfall.summary else told
+                for scope in scopes:
+                    replacements = {(scope, step): wrong for step, wrong in steps.items()}
+                    if all(place in self.places for place in replacements):
+                        yield Variant(replacements, pitfall, note, pitfall.languages)
+
+    @property
+    def pitfalls(self) -> list[Pitfall]:
+        conventions = self.conventions
+        found = [variant.pitfall for variant in self.wrong_variants]
+        for fixed in conventions.fixed_inputs.values():
+            found += [fixed.pitfall, *(value.pitfall for value in fixed.candidates(()))]
+        found += [extra.lost[0] for extra in conventions.extras.values() if extra.lost]
+        return [pitfall for pitfall in dict.fromkeys(found) if pitfall]

@@ -1,0 +1,92 @@
+"""Check an exercise before any solution is judged by it."""
+
+from crossfoot.core.errors import ExerciseError
+from crossfoot.exercises.diagnosis import Examinee
+from crossfoot.exercises.exercise import Exercise
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.exercises.results import ExpectedValue
+from crossfoot.exercises.task import Task
+from crossfoot.exercises.versions import Version, arrays_in, is_finite, matches
+
+
+def validate(exercise: Exercise) -> None:
+    if not exercise.tasks and not exercise.finders:
+        raise ExerciseError("The exercise has no task and no result.")
+    if absent := [path for path in exercise.data if not path.is_file()]:
+        raise ExerciseError(f"There is no data file {absent[0]}.")
+    for task in exercise.tasks.values():
+        _validate_reference(task)
+        _validate_accepted(task)
+    for pitfall in exercise.pitfalls.values():
+        if pitfall.variants:
+            _validate_pitfall(pitfall, exercise)
+    for finder in exercise.finders:
+        if isinstance(finder, ExpectedValue) and not is_finite(finder.numbers()):
+            raise ExerciseError(f"The result {finder.name} is not finite.")
+
+
+def _validate_reference(task: Task) -> None:
+    reference, whose = Version(task), f"The reference of {task.name}"
+    if not task.cases:
+        raise ExerciseError(f"The task {task.name} has no inputs.")
+    for case in task.cases:
+        outcome = reference(case.call)
+        if case.purpose in ("edge", "advisory") and outcome.status != "bug":
+            continue
+        if not outcome.ok:
+            raise ExerciseError(f"{whose} raises for {case.label}: {outcome.message}")
+        if not arrays_in(outcome.value):
+            raise ExerciseError(f"{whose} gives neither numbers nor text for {case.label}.")
+        if not is_finite(outcome.value):
+            raise ExerciseError(f"{whose} gives NaN or an infinity for {case.label}.")
+    first = task.cases[0].call
+    # A copy of the call is not answered from the cache.
+    if not matches(task, reference(first.having({})).value, reference(first).value):
+        raise ExerciseError(f"{whose} gives another answer each time, so nothing could match it.")
+
+
+def _validate_accepted(task: Task) -> None:
+    for variant in task.accepted:
+        outcome = Version(task, (variant,))(task.cases[0].call)
+        if not outcome.ok:
+            raise ExerciseError(f"An accepted answer of {task.name} raises: {outcome.message}")
+    for leniency in task.leniencies:
+        leniency.allows(Version(task)(task.cases[0].call).value, **task.cases[0].inputs)
+
+
+def _validate_pitfall(pitfall: Pitfall, exercise: Exercise) -> None:
+    """It must give numbers, and a function that has it must not pass."""
+    problem = "replaces a step that no task runs"
+    for task in exercise.tasks.values():
+        for variant in task.wrong_variants:
+            if variant.pitfall is pitfall:
+                problem = _problem_of(Version(task, (variant,)), pitfall)
+                if not problem:
+                    return
+    raise ExerciseError(f"The pitfall {pitfall.name} {problem}.")
+
+
+def _problem_of(wrong: Version, pitfall: Pitfall) -> str:
+    task = wrong.task
+    cases = [case for case in task.cases if Version(task)(case.call).ok]
+    outcomes = [wrong.results(case.call) for case in cases]
+    if not any(outcome.ok for outcome in outcomes):
+        return f"raises for every input: {outcomes[0].message}"
+    examinee = Examinee(task, wrong, pitfall.languages[0])
+    for right in examinee.right_versions():
+        differing = [
+            case
+            for case, outcome in zip(cases, outcomes, strict=True)
+            if not examinee.passes(right, case)
+            or (
+                task.conventions.extras
+                and not matches(task, outcome.value, right.results(case.call).value)
+            )
+        ]
+        if not differing:
+            which = "an accepted answer" if right.variants else "the reference"
+            return (
+                f"cannot be told from {which} of {task.name} on its inputs. Give the task inputs "
+                "that show the mistake, perhaps with edge_cases"
+            )
+    return ""

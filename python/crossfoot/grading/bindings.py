@@ -1,0 +1,283 @@
+"""Which of a task's inputs each of a function's parameters and globals may stand for.
+
+Names only put the candidates in order, and rule out those that they plainly contradict. A function
+whose names say nothing is tried with every order of its parameters.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import combinations, islice
+from operator import itemgetter
+
+import numpy as np
+
+from crossfoot.core.trace import Value
+from crossfoot.exercises.conventions import Parameter, Signature, plain
+from crossfoot.exercises.task import Task
+from crossfoot.grading.outline import Definition, Outline, likest_named
+
+# How unlikely each choice is. A binding with the least in all is tried first.
+_RARE_NAME, _PASSED_OVER, _ABSENT, _IDLE, GUESS, _MISLEADING = 1, 1.5, 2, 2.5, 3, 5
+_MOST_BINDINGS = 300
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A parameter, a global or an attribute of the function, and what it is given."""
+
+    name: str
+    is_argument: bool
+    is_outer: bool
+    # Without one it gets the solution's `function` of that index, or else the script's own value.
+    parameter: Parameter | None = None
+    function: int | None = None
+    doubt: float = 0
+
+
+@dataclass(frozen=True)
+class Binding:
+    signature: Signature
+    slots: tuple[Slot, ...]
+    # The task's inputs that the function has no place for.
+    absent: tuple[str, ...]
+    doubt: float
+
+    @property
+    def is_guessed(self) -> bool:
+        return any(slot.doubt >= GUESS for slot in self.slots)
+
+    def learners_names(self) -> dict[str, str]:
+        """By the task's name for an input."""
+        whole = (s for s in self.slots if s.parameter and s.parameter.covers == (s.parameter.name,))
+        return {slot.parameter.name: slot.name for slot in whole if slot.parameter}
+
+
+@cache
+def signatures_of(task: Task) -> Sequence[Signature]:
+    """A plain task has one: its inputs as they are, and the length of the first array among them."""
+    if task.conventions.signatures:
+        return task.conventions.signatures
+    parameters = tuple(
+        Parameter(name, itemgetter(name), re.escape(plain(name)), _like(plain(name)), (name,))
+        for name in task.input_names
+    )
+    arrays = [name for name in task.input_names if getattr(task.cases[0].inputs[name], "ndim", 0)]
+    rows = Parameter("rows", lambda inputs: len(inputs[arrays[0]]), "m|n")
+    return [Signature(parameters, (rows,) if arrays else ())]
+
+
+def _like(name: str) -> str:
+    word = re.escape(name)
+    return (
+        rf".*{word}.*"
+        if len(name) > 2
+        else rf"(my|train|in)?{word}(s|train|mat\w*|vec\w*|in|data)?"
+    )
+
+
+class Binder:
+    """`seen` is what the script passed in one call, and `known` the globals as it left them."""
+
+    def __init__(
+        self,
+        function: Definition,
+        task: Task,
+        outline: Outline,
+        seen: Mapping[str, Value] | None,
+        known: Mapping[str, Value | None],
+    ) -> None:
+        self._function, self._task, self._outline = function, task, outline
+        self._is_seen, self._values = seen is not None, {**known, **(seen or {})}
+        self._outer = [n for n in outer_names(function, outline) if self._values.get(n, True)]
+        self._example = task.cases[0].inputs
+        # Most signatures ask the same.
+        self._fits, self._can_be = cache(self._value_fits), cache(self._value_can_be)
+
+    def bindings(self) -> list[Binding]:
+        """The likeliest first."""
+        found = [
+            binding
+            for rank, signature in enumerate(signatures_of(self._task))
+            for binding in islice(self._bindings(signature, rank), _MOST_BINDINGS)
+        ]
+        trusted = [binding for binding in found if not binding.is_guessed]
+        is_complete = any(not binding.absent for binding in trusted)
+        return sorted(trusted if is_complete else found, key=lambda binding: binding.doubt)
+
+    def _bindings(self, signature: Signature, rank: int) -> Iterator[Binding]:
+        names = list(dict.fromkeys([*self._function.parameters, *self._outer]))
+        options = [sorted(self._options(name, signature), key=itemgetter(0)) for name in names]
+        for chosen in islice(_choices(options, ()), 20 * _MOST_BINDINGS):
+            slots = tuple(slot for _, slot in chosen if slot)
+            given = [slot.parameter for slot in slots if slot.parameter]
+            missing = [each for each in signature.parameters if each not in given]
+            absent = tuple(dict.fromkeys(name for each in missing for name in each.covers))
+            is_partial = any(name in absent for each in given for name in each.covers)
+            if is_partial or not self._task.conventions.fixed_inputs.keys() >= set(absent):
+                continue
+            if self._has_evidence(signature, slots) and not self._hides_a_mistake(signature, slots):
+                order = [signature.parameters.index(p) for p in given if p in signature.parameters]
+                swaps = sum(first > second for first, second in combinations(order, 2))
+                doubt = sum(cost for cost, _ in chosen) + _ABSENT * len(absent)
+                yield Binding(signature, slots, absent, doubt + 0.2 * rank + 0.05 * swaps)
+
+    def _options(self, name: str, signature: Signature) -> Iterator[tuple[float, Slot | None]]:
+        """None leaves a parameter at its default, and a global as it is."""
+        function, value = self._function, self._values.get(name)
+        is_argument, is_outer = name in function.parameters, name in self._outer
+        if name in function.called_parameters and value is None:
+            yield from self._functions_for(name)
+            return
+        doubts = {}
+        for parameter in (*signature.parameters, *signature.optional):
+            doubt = self._doubt(name, parameter, signature)
+            if doubt is not None and (value is None or self._can_be(value, parameter)):
+                # A setting with a default of its own, such as a threshold, is left alone first.
+                has_default = is_argument and name not in function.required
+                doubts[parameter] = doubt + (
+                    0.5 if has_default and parameter in signature.optional else 0
+                )
+        yield from ((d, Slot(name, is_argument, is_outer, p, doubt=d)) for p, d in doubts.items())
+        if name not in function.required:
+            # To leave out what it plainly takes would test less, and excuse more. But what it
+            # leaves its answer in, it may well set up by itself.
+            is_plain = any(doubt == 0 and not p.receives_answer for p, doubt in doubts.items())
+            if not is_plain or (function.unused and not is_argument):
+                is_passed_over = any(doubt in (0, _RARE_NAME) for doubt in doubts.values())
+                yield (_PASSED_OVER if is_passed_over else 0), None
+        elif name in function.unused:
+            yield _IDLE, Slot(name, True, False)
+        elif self._is_seen and (value is None or not value.numbers.ndim):
+            doubt = _RARE_NAME if value is None else GUESS + 1
+            yield doubt, Slot(name, True, False, doubt=doubt)
+
+    def _doubt(self, name: str, parameter: Parameter, signature: Signature) -> float | None:
+        """None if the name rules it out."""
+        doubt, value = _doubt_by_name(name, parameter), self._values.get(name)
+        if parameter in signature.optional:
+            return self._doubt_of_optional(name, parameter, signature.optional)
+        if name in self._task.input_names and name in self._function.parameters:
+            # X and x may be two inputs.
+            is_other = not self._task.conventions.signatures and name != parameter.name
+            doubt = None if is_other else doubt
+        if doubt is not None:
+            return doubt
+        is_free = name in self._function.parameters or (value is not None and value.numbers.ndim)
+        if is_free and not self._is_known(name):
+            return GUESS
+        # M may well be a matrix, but x and y are what they say.
+        may_mislead = len(name) == 1 and plain(name) not in map(plain, self._task.input_names)
+        return _MISLEADING if is_free and may_mislead else None
+
+    def _doubt_of_optional(
+        self, name: str, parameter: Parameter, optional: Sequence[Parameter]
+    ) -> float | None:
+        """What the script passed counts for more than its name: an m may be a number of cells."""
+        doubt, value = _doubt_by_name(name, parameter), self._values.get(name)
+        is_number = self._is_seen and value is not None and not value.numbers.ndim
+        sizes = [each for each in optional if each.fits]
+        fitting = [each for each in sizes if is_number and value and self._fits(each, value)]
+        if fitting and parameter in sizes:
+            named_as_size = any(_doubt_by_name(name, each) is not None for each in sizes)
+            if parameter in fitting and (named_as_size or not self._is_known(name)):
+                return _RARE_NAME if doubt is None else doubt
+            return None
+        is_unknown = name in self._function.required and not self._is_known(name)
+        return GUESS + 0.5 if is_unknown and parameter is optional[0] else doubt
+
+    def _value_fits(self, parameter: Parameter, value: Value) -> bool:
+        others = [each.numbers for each in self._values.values() if each and each is not value]
+        return bool(parameter.fits and parameter.fits(value.numbers, others))
+
+    def _is_known(self, name: str) -> bool:
+        return _is_known(name, self._task)
+
+    def _value_can_be(self, value: Value, parameter: Parameter) -> bool:
+        """A number is no table, and 0.01 is no count."""
+        wanted, shape = parameter.value(self._example), value.numbers.shape
+        if isinstance(wanted, int | float):
+            is_whole = value.numbers.size == 1 and value.numbers.item() % 1 == 0
+            return value.numbers.size == 1 and (is_whole or isinstance(wanted, float) or not wanted)
+        if isinstance(wanted, np.ndarray) and wanted.dtype.kind == "f":
+            return len(shape) == 2 if wanted.ndim == 2 else len(shape) == 1 or 1 in shape
+        return True
+
+    def _functions_for(self, name: str) -> Iterator[tuple[float, Slot | None]]:
+        """For a parameter such as cost_function: the script's, or those of the likest names."""
+        if self._is_seen or name not in self._function.required:
+            yield 0, Slot(name, True, False) if self._is_seen else None
+            return
+        others = [f for f in self._outline.functions if f is not self._function and not f.error]
+        for rank, other in enumerate(likest_named(name, others)[:3]):
+            yield rank, Slot(name, True, False, function=other.index)
+
+    def _has_evidence(self, signature: Signature, slots: Sequence[Slot]) -> bool:
+        if not signature.needs_evidence:
+            return True
+        telling = signature.parameters[0]
+        name = next(slot.name for slot in slots if slot.parameter is telling)
+        if (value := self._values.get(name)) and telling.fits:
+            return self._fits(telling, value)
+        return _doubt_by_name(name, telling) == 0
+
+    def _hides_a_mistake(self, signature: Signature, slots: Sequence[Slot]) -> bool:
+        """To read a global, or nothing at all, in place of one's own parameter is a mistake."""
+        function = self._function
+        arguments = {slot.parameter: slot for slot in slots if slot.is_argument}
+        for slot in slots:
+            twin = arguments.get(slot.parameter) if not slot.is_argument else None
+            if twin and slot.parameter in signature.parameters and slot.name in function.reads:
+                is_table = slot.parameter and np.ndim(slot.parameter.value(self._example)) == 2
+                if twin.name in function.unused or not is_table:
+                    return True
+        idle = [s.name for s in slots if s.is_argument and s.parameter not in signature.parameters]
+        idle = [name for name in idle if name in function.unused]
+        return any(
+            _doubt_by_name(name, parameter) is not None or not self._is_known(name)
+            for name in idle
+            for parameter in signature.parameters
+            if parameter not in arguments
+        )
+
+
+def _choices(
+    options: Sequence[Sequence[tuple[float, Slot | None]]], taken: tuple[Parameter, ...]
+) -> Iterator[tuple[tuple[float, Slot | None], ...]]:
+    """One option for each name. No two arguments are the same thing, though a global may be."""
+    if not options:
+        yield ()
+        return
+    for cost, slot in options[0]:
+        parameter = slot.parameter if slot and (slot.is_argument or slot.doubt >= GUESS) else None
+        if parameter not in taken:
+            for rest in _choices(options[1:], (*taken, parameter) if parameter else taken):
+                yield ((cost, slot), *rest)
+
+
+@lru_cache(maxsize=10_000)
+def _doubt_by_name(name: str, parameter: Parameter) -> float | None:
+    word = plain(name.removeprefix("self."))
+    if re.fullmatch(parameter.names, word) and word:
+        return 0
+    return _RARE_NAME if re.fullmatch(parameter.rare_names, word) and word else None
+
+
+@lru_cache(maxsize=10_000)
+def _is_known(name: str, task: Task) -> bool:
+    return any(_doubt_by_name(name, parameter) is not None for parameter in _parameters(task))
+
+
+@cache
+def _parameters(task: Task) -> Sequence[Parameter]:
+    every = (p for each in signatures_of(task) for p in (*each.parameters, *each.optional))
+    return list({(p.names, p.rare_names): p for p in every}.values())
+
+
+def outer_names(function: Definition, outline: Outline) -> list[str]:
+    """The script's variables, and the attributes of its object, that it or its helpers read."""
+    functions = {f"{prefix}{f.name}" for f in outline.functions for prefix in ("", "self.")}
+    read = dict.fromkeys(name for each in outline.reached(function) for name in each.reads)
+    names = [name for name in read if name in outline.variables or name.startswith("self.")]
+    return [name for name in names if name not in functions and name not in function.sets][:10]

@@ -1,0 +1,149 @@
+"""Judge what a function gives beside its answer, such as a descent's history of costs.
+
+A run of numbers is taken for such a result if its length follows that result's on every input.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from crossfoot.core.values import Floats
+from crossfoot.exercises.cases import TestCase
+from crossfoot.exercises.conventions import Extra
+from crossfoot.exercises.diagnosis import ANSWER, changed_by, wrong_variants
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.exercises.task import Variant
+from crossfoot.exercises.versions import Version, is_finite, matches
+from crossfoot.grading.interpretations import Interpretation
+
+# Fewer numbers than this have the right length by chance, unless that length varies.
+_TELLING_LENGTH = 5
+_MOST_CASES = 6
+Runs = Mapping[TestCase, Floats]
+
+
+@dataclass(frozen=True)
+class WrongExtra:
+    name: str
+    extra: Extra
+    runs: Runs
+    # The version that has its answer proper, and the one that has these runs too, if any does.
+    base: Version
+    explained: Version | None = None
+    # For one that is lost altogether: the mistake, and its line.
+    lost: tuple[Pitfall, int] | None = None
+
+    @property
+    def pitfalls(self) -> list[Pitfall]:
+        own = self.explained.pitfalls if self.explained else []
+        return [self.lost[0]] if self.lost else [p for p in own if p not in self.base.pitfalls]
+
+
+def judge_extras(
+    interpretation: Interpretation, base: Version, cases: Sequence[TestCase]
+) -> tuple[list[str], WrongExtra | None]:
+    """Notes on those that are right, and one that is wrong, preferably with a known cause."""
+    extras = base.task.conventions.extras
+    if not extras:
+        return [], None
+    # A function that stops early has no history of the full length.
+    cases = [case for case in cases if interpretation.examinee.gives(base, case)]
+    cases = cases[:: -(-len(cases) // _MOST_CASES) or 1]
+    if len(cases) < 2 or not all(extras.keys() <= base.results(c.call).value.keys() for c in cases):
+        return [], None
+    candidates = {name: list(_candidates(interpretation, base, name, cases)) for name in extras}
+    accepted = {name: list(_accepted(base, name)) for name in extras}
+    notes, accounted, missing = [], list[object](), []
+    for name in extras:
+        right = [
+            (v, key)
+            for v in accepted[name]
+            for key, runs in candidates[name]
+            if _gives(v, name, runs)
+        ]
+        notes += [
+            v.note for version, _ in right[:1] for v in version.variants if v not in base.variants
+        ]
+        accounted += [_part_of(key) for _, key in right]
+        missing += [] if right else [name]
+    wrong = [
+        _explained(interpretation, base, name, runs)
+        for name in missing
+        for key, runs in candidates[name]
+        if _part_of(key) not in accounted
+        and not all(
+            extras[name].is_something_else(run, base.posed(c.inputs)) for c, run in runs.items()
+        )
+    ]
+    wrong = wrong or [
+        each for name in missing for each in _lost(interpretation, base, name, cases[0])
+    ]
+    return notes, max(wrong, key=lambda each: bool(each.pitfalls), default=None)
+
+
+def _part_of(key: object) -> object:
+    """A key is the position of a part, or a tuple that begins with it."""
+    return key[0] if isinstance(key, tuple) else key
+
+
+def _candidates(
+    interpretation: Interpretation, base: Version, name: str, cases: Sequence[TestCase]
+) -> Iterator[tuple[object, Runs]]:
+    extra = base.task.conventions.extras[name]
+    found = [extra.find(interpretation.parts(case.call), case.inputs) for case in cases]
+    lengths = [base.results(case.call).value[name].size for case in cases]
+    if len(set(lengths)) == 1 and lengths[0] < _TELLING_LENGTH:
+        return
+    for key in found[0]:
+        if all(key in runs for runs in found):
+            gaps = {runs[key].size - length for runs, length in zip(found, lengths, strict=True)}
+            if len(gaps) == 1 and abs(gaps.pop()) <= extra.slack:
+                yield key, {case: runs[key] for case, runs in zip(cases, found, strict=True)}
+
+
+def _accepted(base: Version, name: str) -> Iterator[Version]:
+    yield base
+    for variant in base.task.accepted:
+        if changed_by(base.task, variant) == {name}:
+            yield base.adding(variant)
+
+
+def _gives(version: Version, name: str, runs: Runs) -> bool:
+    for case, run in runs.items():
+        outcome = version.results(case.call)
+        expected = outcome.value.get(name) if outcome.ok else None
+        if expected is None or not (is_finite(expected) and matches(version.task, run, expected)):
+            return False
+    return True
+
+
+def _explained(interpretation: Interpretation, base: Version, name: str, runs: Runs) -> WrongExtra:
+    task, examinee = base.task, interpretation.examinee
+    versions = (
+        accepted.adding(variant)
+        for variant in wrong_variants(task, examinee.language, ())
+        if name in changed_by(task, variant) and not _changes_the_answer(base, variant, runs)
+        for accepted in _accepted(base, name)
+    )
+    found = next((version for version in versions if _gives(version, name, runs)), None)
+    return WrongExtra(name, task.conventions.extras[name], runs, base, found)
+
+
+def _changes_the_answer(base: Version, variant: Variant, runs: Runs) -> bool:
+    if ANSWER not in changed_by(base.task, variant):
+        return False
+    outcomes = ((base(case.call), base.adding(variant)(case.call)) for case in runs)
+    return not all(new.ok and matches(base.task, new.value, old.value) for old, new in outcomes)
+
+
+def _lost(
+    interpretation: Interpretation, base: Version, name: str, case: TestCase
+) -> Iterator[WrongExtra]:
+    """Only a function that gives one number more is worth tracing."""
+    extra, learner = base.task.conventions.extras[name], interpretation.learner
+    parts = interpretation.parts(case.call)
+    if extra.lost and len(parts) > 1 and any(part.cells.size == 1 for part in parts):
+        pitfall, find_line = extra.lost
+        trace = learner.call(interpretation.convention, case.call, traced=True).trace
+        if trace and (line := find_line(trace, base.posed(case.inputs))):
+            last = next(part.cells for part in reversed(parts) if part.cells.size == 1)
+            yield WrongExtra(name, extra, {case: last}, base, lost=(pitfall, line))

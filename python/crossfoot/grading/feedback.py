@@ -1,0 +1,416 @@
+"""Put the verdict on one function into words."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.outcome import Outcome
+from crossfoot.exercises.cases import Inputs, TestCase
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.exercises.results import show
+from crossfoot.exercises.versions import Version, matches, rules_for
+from crossfoot.grading.bindings import signatures_of
+from crossfoot.grading.conventions import Convention
+from crossfoot.grading.extras import WrongExtra
+from crossfoot.grading.interpretations import Interpretation
+from crossfoot.grading.learner_function import LearnerFunction
+from crossfoot.grading.locating import locate, mistake, renamed
+from crossfoot.grading.outline import Definition, Remark
+from crossfoot.grading.script import FailedStatement
+from crossfoot.grading.search import Agreement, Explained
+from crossfoot.grading.verdicts import Finding, Mistake, Place, Verdict
+from crossfoot.parity.causes.relations import relation
+from crossfoot.parity.causes.search import shared_causes
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Trial
+
+_UNFILLED = re.compile(r"(?i)not.?(yet.)?implemented|todo|your code|fill in")
+# These have nothing to do with how a function was called.
+_UNDEFINED = re.compile(r"NameError|UnboundLocalError|object .* not found|could not find")
+_OF_THE_PROCESS = re.compile(r"SystemExit|MemoryError|PermissionError|quit\(\)|cannot allocate")
+_MOST_SHOWN = 40
+
+
+class Feedback:
+    def __init__(self, learner: LearnerFunction, helpers: Mapping[Definition, Finding]) -> None:
+        self._learner, self._definition, self._helpers = learner, learner.definition, helpers
+
+    def error(self, *lines: str) -> Finding:
+        return self._finding("error", *lines)
+
+    def unchecked(self, reason: str) -> Finding:
+        return self._finding("unchecked", reason, "Check it by hand.")
+
+    def unfinished(self) -> Finding:
+        return self._finding("unfinished", "It is still the template: it computes nothing yet.")
+
+    def gave_up(self, reason: str) -> Finding:
+        if "used up its" in reason or "cancelled" in reason:
+            return self._finding("unchecked", f"It was not tried: {reason}. Raise --timeout.")
+        return self.error(f"{reason}.")
+
+    def not_understood(self) -> Finding:
+        task, listed = self._learner.task, ", ".join(self._definition.parameters)
+        advice = f"To have it checked, let it take {', '.join(task.input_names)}."
+        told = f"crossfoot could not work out how to call it ({listed}), or how to read its result."
+        return self._finding("unchecked", told, advice)
+
+    def depends_on(self, helpers: Sequence[Definition]) -> Finding:
+        names = " and ".join(helper.name for helper in helpers)
+        return self._finding("unchecked", f"It depends on {names}. Mend that, and check it again.")
+
+    def no_answer(self) -> Finding:
+        """No call gave numbers."""
+        learner = self._learner
+        replies, errors = list(learner.replies.values()), learner.errors
+        if absent := [advice for reply in replies for advice in reply.advice("absent")]:
+            return self._finding("unchecked", f"It could not be run: {absent[0]}.")
+        if not replies:
+            return self.not_understood()
+        if len(errors) < len(replies):
+            return self.error("It returns no number.")
+        undefined = [reply for reply in errors if _UNDEFINED.match(reply.error)]
+        if _UNFILLED.search(errors[0].error) or (undefined and not self._definition.computes):
+            return self.unfinished()
+        # The error furthest into the code is from the call whose shapes suited it longest.
+        furthest = max(
+            undefined or errors, key=lambda reply: reply.place.line if reply.place else 0
+        )
+        if lost := learner.script.lost_variable(furthest.error, learner.outline):
+            return self._finding("unchecked", f"It needs {lost}")
+        is_certain = (
+            undefined
+            or _OF_THE_PROCESS.search(furthest.error)
+            or (
+                len({reply.error for reply in errors}) == 1 < len(errors)
+                and self._has_usual_parameters
+            )
+            or learner.script.error_inside(learner.reached)
+            or (self._has_usual_parameters and not learner.script_calls)
+        )
+        return self.error(furthest.error_line) if is_certain else self.not_understood()
+
+    @property
+    def _has_usual_parameters(self) -> bool:
+        """Then the template says how it is called, and we have not guessed."""
+        first = signatures_of(self._learner.task)[0]
+        return any(
+            each.signature is first and not each.is_guessed for each in self._learner.bindings
+        )
+
+    def raises_as_called(
+        self, failure: FailedStatement, call: Convention, works: Agreement
+    ) -> Finding:
+        return self.error(
+            f"As the script calls it ({call.describe(self._example)}), {failure.message}",
+            f"It is right when given {works.interpretation.convention.describe(self._example)}.",
+        )
+
+    def forbidden(self, used: Sequence[str]) -> Finding:
+        told = f"It uses {' and '.join(used)}, which this task does not allow."
+        return self._finding("wrong", told)
+
+    def advice(self, pitfall: Pitfall) -> str:
+        return f"Beyond this exercise: {pitfall.summary} See `crossfoot pitfalls {pitfall.name}`."
+
+    def right(self, agreement: Agreement, *notes: str) -> Finding:
+        """Correct, unless it only ran with help."""
+        interpretation, cases = agreement.interpretation, agreement.cases
+        notes = (
+            *self._on_its_conventions(agreement),
+            *notes,
+            *self._on_helpers(interpretation, cases),
+        )
+        finding = self._finding("correct", convention=self._told(interpretation), notes=notes)
+        needed = self._needed(interpretation, cases)
+        if not needed:
+            return finding
+        outdated = all(remark.kind == "outdated" for remark in needed)
+        heading = "It raises as it stands, and is correct once this is changed:"
+        lines = (
+            f"It is only out of date. {heading}" if outdated else heading,
+            *(f"  {r}" for r in needed),
+        )
+        return replace(finding, verdict="error", evidence=lines, only_outdated=outdated)
+
+    def explained(self, found: Explained, further: Sequence[Pitfall]) -> Finding:
+        interpretation, explanation = found.interpretation, found.explanation
+        version = explanation.version
+        # What it has no parameter for is its own choice, and no part of the mistake.
+        fixed = tuple(each for each in version.fixed if each[0] not in explanation.ignored)
+        accepted = tuple(v for v in version.variants if not (v.pitfall or v.is_the_learners))
+        right = Version(version.task, accepted, fixed)
+        cases = [case for case in found.cases if version.suits(case)]
+        failing = self._failing(interpretation, right, cases)
+        familiar = [case for case in failing if case.purpose == "familiar"]
+        lines = [variant.note for variant in version.variants if variant.pitfall and variant.note]
+        lines += [
+            f"It {value.words}." for name, value in version.fixed if name in explanation.ignored
+        ]
+        lines += self._numbers(interpretation, right, (familiar or failing)[0])
+        lines += self._factor(interpretation, right, cases)
+        if explanation.inputs:
+            lines.append(
+                f"This reproduces what yours gives on all {explanation.inputs} inputs tried."
+            )
+        else:
+            lines.append("It is right on every input once its vectors have one shape.")
+        lines += self._by_hand(interpretation, right, failing)
+        mistakes = self._mistakes(interpretation, [*explanation.pitfalls, *further])
+        return self._wrong(interpretation, failing[0], lines, mistakes)
+
+    def unexplained(self, interpretation: Interpretation) -> Finding:
+        """The general causes have their turn, as they do for a Pair."""
+        examinee, cases = interpretation.examinee, interpretation.cases()
+        first = next(case for case in cases if interpretation(case.call).ok)
+        right = min(examinee.right_versions(), key=lambda each: examinee.distance(each, first))
+        if examinee.breaks(right, first):
+            right = examinee.right_versions()[0]
+        cases = [case for case in cases if right.suits(case)] or cases
+        scopes = (s for s in right.task.conventions.scopes if s.allowed(self._learner.usage))
+        for inside in ([case for case in cases if scope.covers(case.inputs)] for scope in scopes):
+            if inside and not any(interpretation(c.call).ok for c in cases if c not in inside):
+                cases = inside
+        failing = self._failing(interpretation, right, cases)
+        if not interpretation(failing[0].call).ok:
+            reason = interpretation(failing[0].call).message
+            return self.error(
+                f"It raises for {self._label(interpretation, right, failing[0])}: {reason}"
+            )
+        runner, trials = self._trials(
+            interpretation, right, [failing[0], *(c for c in cases if c is not failing[0])]
+        )
+        causes = [cause.sentence for cause in shared_causes(runner, trials[0], trials[1:])]
+        lines = self._numbers(interpretation, right, failing[0])
+        lines += causes or ["The cause was not identified."]
+        return self._wrong(
+            interpretation, failing[0], [*lines, *self._by_hand(interpretation, right, failing)]
+        )
+
+    def too_narrow(self, interpretation: Interpretation, pitfall: Pitfall) -> Finding:
+        told = "It is right for the inputs that it takes, but is meant for more."
+        return self._finding("wrong", told, mistakes=self._mistakes(interpretation, [pitfall]))
+
+    def stops_too_soon(
+        self, interpretation: Interpretation, right: Version, case: TestCase
+    ) -> Finding:
+        told = "It is right for a short run. Does it stop before it has made a long one?"
+        return self._wrong(
+            interpretation, case, [*self._numbers(interpretation, right, case), told]
+        )
+
+    def wrong_extra(self, interpretation: Interpretation, wrong: WrongExtra) -> Finding:
+        (case, run), right = next(iter(wrong.runs.items())), wrong.base
+        exact = right.results(case.call).value[wrong.name]
+        lines = [f"{wrong.extra.words}, {self._label(interpretation, right, case)}:"]
+        lines += [f"  yours {show(run)}", f"  exact {show(exact)}"]
+        trials = [
+            Trial(
+                c.call,
+                Outcome("value", {wrong.name: run}),
+                Outcome("value", {wrong.name: exact}),
+                rules_for(right.task, exact),
+            )
+            for c, run in wrong.runs.items()
+            for exact in [right.results(c.call).value[wrong.name]]
+        ]
+        if cause := relation(Runner(interpretation, right, trials[0].rules), wrong.name, trials):
+            lines.append(cause.sentence)
+        elif not wrong.pitfalls:
+            lines.append("The cause was not identified.")
+        mistakes = self._mistakes(interpretation, wrong.pitfalls)
+        if wrong.lost:
+            place = Place.of(self._definition.source, wrong.lost[1])
+            mistakes = tuple(replace(each, place=place) for each in mistakes)
+        return self._wrong(interpretation, case, lines, mistakes)
+
+    def _failing(
+        self, interpretation: Interpretation, right: Version, cases: Sequence[TestCase]
+    ) -> list[TestCase]:
+        """Those with a wrong answer come before those with none."""
+        failing = [case for case in cases if not interpretation.examinee.passes(right, case)]
+        return sorted(failing or cases, key=lambda case: not interpretation(case.call).ok)
+
+    def _numbers(self, interpretation: Interpretation, right: Version, case: TestCase) -> list[str]:
+        yours, exact, task = interpretation(case.call), right(case.call).value, right.task
+        name, value = next(iter(right.results(case.call).value)), yours.value
+        if isinstance(exact, dict):
+            value = value if isinstance(value, dict) else {}
+            differing = (
+                n
+                for n in exact
+                if n not in value or not matches(task, {n: value[n]}, {n: exact[n]})
+            )
+            name = next(differing, name)
+            value, exact = value.get(name, np.empty(0)), exact[name]
+        elif name == "result 1":
+            name = task.name
+        told = f"{name}, {self._label(interpretation, right, case)}:"
+        return [
+            told,
+            f"  yours {show(value) if yours.ok else yours.message}",
+            f"  exact {show(exact)}",
+        ]
+
+    def _label(self, interpretation: Interpretation, right: Version, case: TestCase) -> str:
+        """With the short inputs that it really computes with."""
+        names, told = interpretation.convention.binding.learners_names(), [case.label]
+        for name, value in right.posed(case.inputs).items():
+            if isinstance(value, int | float | str):
+                told.append(
+                    f"{names.get(name, name)} = {value:g}"
+                    if isinstance(value, float)
+                    else f"{names.get(name, name)} = {value!r}"
+                )
+            elif case.purpose != "usual" and np.ndim(value) == 1 and len(value) <= 3:
+                told.append(f"{names.get(name, name)} = ({show(value)})")
+        return ", ".join(told)
+
+    def _by_hand(
+        self, interpretation: Interpretation, right: Version, failing: Sequence[TestCase]
+    ) -> list[str]:
+        """The smallest input that fails, whole."""
+        examinee = interpretation.examinee
+        small = (case for case in interpretation.cases("by hand") if interpretation(case.call).ok)
+        case = next((case for case in small if not examinee.passes(right, case)), failing[0])
+        binding, inputs = interpretation.convention.binding, right.posed(case.inputs)
+        if (
+            not binding.signature.applies(inputs)
+            or sum(np.size(value) for value in inputs.values()) > _MOST_SHOWN
+        ):
+            return []
+        given = [(s.name, s.parameter) for s in binding.slots if s.parameter and s.parameter.covers]
+        values = {name: parameter.value(inputs) for name, parameter in given}
+        values |= {name: inputs[name] for name in binding.absent}
+        lines = [
+            f"  {name} = {_typed(value)}" for name, value in values.items() if value is not None
+        ]
+        return ["To check by hand:", *lines, *self._numbers(interpretation, right, case)[1:]]
+
+    def _trials(
+        self, interpretation: Interpretation, right: Version, cases: Sequence[TestCase]
+    ) -> tuple[Runner, list[Trial]]:
+        trials = [
+            Trial(case.call, interpretation(case.call), exact, rules_for(right.task, exact.value))
+            for case in cases
+            if (exact := right(case.call)).ok
+        ]
+        return Runner(interpretation, right, trials[0].rules), trials
+
+    def _factor(
+        self, interpretation: Interpretation, right: Version, cases: Sequence[TestCase]
+    ) -> list[str]:
+        runner, trials = self._trials(interpretation, right, cases)
+        differing = [trial for trial in trials if trial.left.ok and trial.differs]
+        cause = relation(runner, "", differing) if len(differing) > 3 else None
+        names = interpretation.convention.binding.learners_names()
+        return [renamed(cause.sentence, names)] if cause and cause.kind == "factor" else []
+
+    def _mistakes(
+        self, interpretation: Interpretation, pitfalls: Sequence[Pitfall]
+    ) -> tuple[Mistake, ...]:
+        """A helper that has its own verdict holds none of this function's mistakes."""
+        names = interpretation.convention.binding.learners_names()
+        own = [function for function in self._learner.reached if function not in self._helpers]
+        language = self._learner.language
+        return tuple(mistake(p, locate(p, own, names), language, names) for p in pitfalls)
+
+    def _wrong(
+        self,
+        interpretation: Interpretation,
+        case: TestCase,
+        lines: Sequence[str],
+        mistakes: tuple[Mistake, ...] = (),
+    ) -> Finding:
+        remarks = interpretation.reply(case.call).remarks if interpretation(case.call).ok else ()
+        notes = (
+            *[str(remark) for remark in remarks if remark.kind == "division"][:1],
+            *(
+                f"It needs this too, to run at all: {r}"
+                for r in self._needed(interpretation, [case])
+            ),
+            *(
+                f"It never uses its parameter {n}."
+                for n in self._definition.unused
+                if n in self._definition.required
+            ),
+            *self._on_helpers(interpretation, [case]),
+        )
+        told = self._told(interpretation)
+        return self._finding("wrong", *lines, mistakes=mistakes, convention=told, notes=notes)
+
+    def _on_its_conventions(self, agreement: Agreement) -> Iterator[str]:
+        interpretation, version = agreement.interpretation, agreement.version
+        conventions = version.task.conventions
+        if agreement.scope:
+            yield agreement.scope.note
+        yield from (
+            (variant.note for variant in version.variants)
+            if version.variants
+            else [conventions.note]
+        )
+        for name, value in version.fixed:
+            yield f"It takes no {conventions.fixed_inputs[name].noun}, and {value.words}."
+        examinee = interpretation.examinee
+        for case in agreement.cases:
+            if not examinee.gives(version, case) and (leniency := examinee.leniency(version, case)):
+                yield leniency.note
+        if interpretation.is_in_place:
+            yield "It works in place: its answer is left in its argument, a global or its object."
+
+    def _remarks(self, interpretation: Interpretation, cases: Sequence[TestCase]) -> list[Remark]:
+        answered = (case for case in cases if interpretation(case.call).ok)
+        return [remark for case in answered for remark in interpretation.reply(case.call).remarks]
+
+    def _needed(self, interpretation: Interpretation, cases: Sequence[TestCase]) -> list[Remark]:
+        """The help that it needed itself, and not inside a helper that has its own verdict."""
+        needed: dict[str, Remark] = {}
+        for remark in self._remarks(interpretation, cases):
+            is_own = not any(helper.holds(remark.source, remark.line) for helper in self._helpers)
+            if is_own and remark.kind in ("outdated", "undefined"):
+                needed.setdefault(remark.advice, remark)
+        return list(needed.values())
+
+    def _on_helpers(
+        self, interpretation: Interpretation, cases: Sequence[TestCase]
+    ) -> Iterator[str]:
+        for remark in self._remarks(interpretation, cases):
+            if remark.kind == "absent":
+                yield f"Left out: {remark.advice}."
+        for finding in self._helpers.values():
+            if finding.verdict != "correct":
+                yield f"It calls {finding.name}, which {finding.state}: see there."
+
+    @property
+    def _example(self) -> Inputs:
+        return self._learner.task.cases[0].inputs
+
+    def _told(self, interpretation: Interpretation) -> str:
+        convention = interpretation.convention
+        how = "As the script calls it" if convention.is_the_scripts else "Called with"
+        return f"{how}: {told}." if (told := convention.describe(self._example)) else ""
+
+    def _finding(self, verdict: Verdict, *lines: str, **details: Any) -> Finding:
+        details["notes"] = tuple(dict.fromkeys(filter(None, details.get("notes", ()))))
+        definition, role = self._definition, self._learner.task.name
+        return Finding(definition.name, role, definition.place, verdict, lines, **details)
+
+
+def _typed(value: Any) -> str:
+    """As it could be typed, with eight digits."""
+    if hasattr(value, "columns"):
+        return (
+            "{" + ", ".join(f"{name!r}: {_typed(column)}" for name, column in value.items()) + "}"
+        )
+    if np.ndim(value):
+        return f"[{', '.join(_typed(item) for item in value)}]"
+    return (
+        f"{value:.8g}"
+        if isinstance(value, float)
+        else repr(value)
+        if isinstance(value, str)
+        else str(value)
+    )

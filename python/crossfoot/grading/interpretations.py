@@ -1,0 +1,161 @@
+"""One way to call a learner's function and to read its result. It must hold for every input."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.function import Call
+from crossfoot.core.outcome import Outcome
+from crossfoot.core.parts import Part
+from crossfoot.exercises.cases import DECIDING, Inputs, TestCase
+from crossfoot.exercises.conventions import Extractor, plain
+from crossfoot.exercises.diagnosis import Examinee
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.exercises.task import Task
+from crossfoot.exercises.versions import Version
+from crossfoot.grading.conventions import Convention
+from crossfoot.grading.learner_function import LearnerFunction
+from crossfoot.grading.locating import looks_like
+from crossfoot.grading.outline import Reply
+
+_NOT_PASSABLE = Outcome("error", message="it cannot be given this input")
+
+
+@dataclass(frozen=True, eq=False)
+class Interpretation:
+    """The learner's function as a function of the task's inputs, which the engine can judge."""
+
+    learner: LearnerFunction
+    convention: Convention
+    extractor: Extractor
+    # Whether the answer is what it left in its arguments, and not what it returned.
+    is_in_place: bool = False
+    label: str = "your function"
+    _outcomes: dict[Call, Outcome] = field(default_factory=dict)
+
+    def __call__(self, call: Call) -> Outcome:
+        if call not in self._outcomes:
+            self._outcomes[call] = self._outcome(call)
+        return self._outcomes[call]
+
+    def _outcome(self, call: Call) -> Outcome:
+        signature, inputs = self.convention.binding.signature, call.kwargs
+        try:
+            if not signature.applies(inputs):
+                return _NOT_PASSABLE
+            self.convention.arguments(inputs, self.learner.language)
+        except (LookupError, ValueError, TypeError, AttributeError):
+            # The search for a cause tries inputs that are swapped or transposed.
+            return _NOT_PASSABLE
+        reply = self.reply(call)
+        if reply.error:
+            return Outcome("error", message=reply.error_line)
+        try:
+            answer = self.extractor(self.parts(call), inputs)
+        except (LookupError, ValueError):
+            return Outcome("error", message="it gave no answer")
+        return Outcome(
+            "value", answer if isinstance(answer, dict) else signature.adapt(answer, inputs)
+        )
+
+    def reply(self, call: Call) -> Reply:
+        return self.learner.reply(self.convention, call)
+
+    def parts(self, call: Call) -> Sequence[Part]:
+        return _parts(self.reply(call), self.is_in_place, self.convention, self.learner.task)
+
+    @cached_property
+    def examinee(self) -> Examinee:
+        learner, absent = self.learner, self.convention.binding.absent
+        return Examinee(
+            learner.task,
+            self,
+            learner.language,
+            absent,
+            learner.constants,
+            learner.may_stop,
+            self._looks_like,
+        )
+
+    def _looks_like(self, pitfall: Pitfall) -> bool:
+        return looks_like(pitfall, self.learner.reached, self.convention.binding.learners_names())
+
+    def cases(self, *purposes: str) -> list[TestCase]:
+        """By default, those that decide the verdict."""
+        return cases_for(self.learner.task, self.convention, purposes or DECIDING)
+
+
+def cases_for(
+    task: Task, convention: Convention, purposes: Sequence[str] = DECIDING
+) -> list[TestCase]:
+    if convention.binding.signature.complete and purposes == DECIDING:
+        purposes = (*DECIDING, "single")
+    chosen = (case for case in task.cases if case.purpose in purposes)
+    return convention.cases([c for c in chosen if c.purpose != "edge" or Version(task)(c.call).ok])
+
+
+def interpretations(
+    learner: LearnerFunction, convention: Convention, case: TestCase
+) -> list[Interpretation]:
+    """From the function's result for one case. The likeliest come first."""
+    task, reply = learner.task, learner.reply(convention, case.call)
+    returned, left = (_parts(reply, in_place, convention, task) for in_place in (False, True))
+    find = task.conventions.extractors or partial(_plain_extractors, task, case)
+    found = [Interpretation(learner, convention, each) for each in find(returned, case.inputs)]
+    if not found and task.conventions.signatures:
+        found = [Interpretation(learner, convention, x, True) for x in find(left, case.inputs)]
+    if returned and (not found or task.accepted):
+        # An answer of another size is wrong, or is one of those that are accepted too.
+        found.append(Interpretation(learner, convention, partial(_part, 0)))
+    return found
+
+
+def _parts(reply: Reply, in_place: bool, convention: Convention, task: Task) -> Sequence[Part]:
+    parts = reply.changed if in_place else reply.parts
+    if task.conventions.signatures:
+        parts = tuple(part for part in parts if part.cells.dtype == float)
+    if task.conventions.transposable and convention.is_transposed(task.cases[0].inputs):
+        return [Part(part.cells.T, part.name) for part in parts]
+    return parts
+
+
+def _plain_extractors(
+    task: Task, case: TestCase, parts: Sequence[Part], inputs: Inputs
+) -> list[Extractor]:
+    expected = Version(task)(case.call).value
+    if not parts:
+        return []
+    if isinstance(expected, Mapping):
+        return [partial(_several_results, task)]
+    found: list[Extractor] = [
+        partial(_part, at) for at, part in enumerate(parts) if part.cells.size == expected.size
+    ]
+    # A tuple of numbers, or a short list of rows, is one array.
+    return found or ([_stacked] if sum(part.cells.size for part in parts) == expected.size else [])
+
+
+def _part(at: int, parts: Sequence[Part], inputs: Inputs) -> Any:
+    return parts[at].cells
+
+
+def _stacked(parts: Sequence[Part], inputs: Inputs) -> Any:
+    return np.atleast_1d(np.squeeze(np.array([part.cells for part in parts])))
+
+
+def _several_results(task: Task, parts: Sequence[Part], inputs: Inputs) -> dict[str, Any]:
+    """By name if it has the reference's names, and else in the reference's order."""
+    reference = Version(task)(Call.of((), inputs), cached=False)
+    if not isinstance(reference.value, Mapping):
+        raise LookupError
+    wanted = list(reference.value)
+    if len(parts) == 1 and len(parts[0].cells) == len(wanted):
+        # Such as R's c(mean = 1, sd = 2).
+        names = parts[0].labels or ("",) * len(wanted)
+        parts = [Part(np.atleast_1d(x), n) for x, n in zip(parts[0].cells, names, strict=True)]
+    by_name = {plain(part.name): part.cells for part in parts}
+    if all(plain(name) in by_name for name in wanted):
+        return {name: by_name[plain(name)] for name in wanted}
+    return {name: part.cells for name, part in zip(wanted, parts, strict=False)}

@@ -1,0 +1,46 @@
+"""Find the line of a mistake that behaviour has proved, and tell it in the learner's own names."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from crossfoot.core.language import Language
+from crossfoot.exercises.pitfalls import Pitfall
+from crossfoot.grading.outline import Definition
+from crossfoot.grading.verdicts import Mistake, Place
+
+# By the task's name for an input, the learner's.
+Names = Mapping[str, str]
+
+
+def looks_like(pitfall: Pitfall, functions: Sequence[Definition], names: Names) -> bool:
+    return any(pitfall.find_line(_body(f, names), surest_only=True) is not None for f in functions)
+
+
+def locate(pitfall: Pitfall, functions: Sequence[Definition], names: Names) -> Place:
+    """The likeliest line, in the first function or else in a helper that it calls."""
+    for surest_only in (True, False):
+        for function in functions:
+            if (index := pitfall.find_line(_body(function, names), surest_only)) is not None:
+                return Place.of(function.source, function.first + index)
+    return functions[0].place
+
+
+def mistake(pitfall: Pitfall, place: Place | None, language: Language, names: Names) -> Mistake:
+    summary, fix = (renamed(text, names) for text in (pitfall.summary, pitfall.fix_in(language)))
+    return Mistake(pitfall, place, summary, fix)
+
+
+def renamed(text: str, names: Names) -> str:
+    return re.sub(r"[A-Za-z_][\w.]*\w|[A-Za-z_]", lambda word: _renamed(word[0], names), text)
+
+
+def _renamed(word: str, names: Names) -> str:
+    first, dot, rest = word.partition(".")
+    return names.get(word, names.get(first, first) + dot + rest)
+
+
+def _body(function: Definition, names: Names) -> list[str]:
+    """With the task's names in place of the learner's, which clues are written in."""
+    back = {theirs: ours for ours, theirs in names.items()}
+    code = [renamed(line, back) for line in function.code]
+    return code if len(code) == 1 else ["", *code[1:]]

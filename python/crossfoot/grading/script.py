@@ -1,0 +1,185 @@
+"""Run a solution's script, and keep what it computed, how it called its functions, what failed."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from crossfoot.core.trace import Event, Site, Value
+from crossfoot.grading.outline import Definition, Outline, Remark, code_of, texts
+from crossfoot.grading.sandbox import Lost, Sandbox, untrusted
+from crossfoot.grading.submissions.documents import Source
+from crossfoot.grading.verdicts import Place
+from crossfoot.runtimes.tracing.reading import listed
+
+_MOST_EVENTS, _MOST_CALLS, _MOST_NOTES = 20_000, 5, 5
+
+
+@dataclass(frozen=True)
+class Patience:
+    statement_seconds: float
+    script_seconds: float
+
+
+@dataclass(frozen=True)
+class FailedStatement:
+    site: Site
+    # The functions that it calls, at any depth.
+    functions: tuple[Definition, ...]
+    # The names of all that it calls, or that the functions which it hands on call.
+    uses: frozenset[str]
+    computes: bool
+    iterates: bool
+    # "learner", "time" or "us", and the error behind it, which may be an earlier statement's.
+    blame: str
+    error: str
+    error_source: Source
+    error_line: int
+
+    @property
+    def message(self) -> str:
+        place = Place.of(self.error_source, self.error_line)
+        if self.blame == "learner":
+            return f"{place} raises: {self.error}"
+        return f"{place} could not be run: {self.error.rstrip('.')}."
+
+
+@dataclass
+class Script:
+    sources: Sequence[Source]
+    events: list[Event] = field(default_factory=list)
+    failures: list[FailedStatement] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+    data_is_guessed: bool = False
+    # Why some of it was never run, or never ended.
+    obstacles: list[str] = field(default_factory=list)
+
+    def calls_of(self, function: Definition, outline: Outline) -> list[Mapping[str, Value]]:
+        """The arguments and globals of the script's first calls, with its helpers' globals."""
+        helpers = outline.reached(function)[1:]
+        calls = [(e, f) for e in self.events for f in (function, *helpers) if self._enters(e, f)]
+        found: list[dict[str, Value]] = []
+        for event, entered in calls:
+            if entered is function:
+                found.append(dict(event.inputs))
+            elif found:
+                shared = {k: v for k, v in event.inputs.items() if k in entered.reads}
+                found[-1] = shared | found[-1]
+        return [*found[:_MOST_CALLS]]
+
+    def _enters(self, event: Event, function: Definition) -> bool:
+        site = event.site
+        is_at = site.kind == "call" and site.line == function.first
+        return is_at and self.sources[site.source] is function.source
+
+    def error_inside(self, functions: Sequence[Definition]) -> FailedStatement | None:
+        for failure in self.failures:
+            is_inside = any(f.holds(failure.error_source, failure.error_line) for f in functions)
+            if is_inside and failure.blame == "learner" and functions[0] in failure.functions:
+                return failure
+        return None
+
+    def lost_variable(self, error: str, outline: Outline) -> str:
+        """Why the variable that an error names is undefined, if that is no fault of the function."""
+        names = re.findall(r"'([\w.]+)'", error)
+        if not (
+            names and names[0] in outline.variables and re.search("NameError|not found", error)
+        ):
+            return ""
+        why = self.failures[0].message if self.failures else "The script was not run that far."
+        return f"{names[0]}, which its script did not get to set. {why}"
+
+    def notes(self) -> list[str]:
+        errors = list(dict.fromkeys(failure.message for failure in self.failures))
+        needs = [str(each) for each in self.remarks if each.kind in ("outdated", "undefined")]
+        notes = errors[:_MOST_NOTES] + (["The run went on past it."] if errors else [])
+        if len(errors) > 1:
+            notes[-1] = f"The run went on past all {len(errors)} such statements."
+        return notes + [
+            f"To run today: {need}" for need in list(dict.fromkeys(needs))[:_MOST_NOTES]
+        ]
+
+
+def run_script(sandbox: Sandbox, outline: Outline, patience: Patience) -> Script:
+    script = Script(sandbox.sources, obstacles=list(_unparsed(outline)))
+    deadline = time.monotonic() + patience.script_seconds
+    while (left := deadline - time.monotonic()) > 0 and len(script.events) < _MOST_EVENTS:
+        seconds = min(left, patience.statement_seconds)
+        try:
+            reply, events = sandbox.run_statement(seconds)
+            if reply.get("done"):
+                return script
+            with untrusted():
+                _take(reply, events, script, outline, seconds)
+        except Lost as lost:
+            script.obstacles.append(f"Its script could not be run to its end: {lost}.")
+            return script
+    limit = (
+        f"{patience.script_seconds:g} seconds" if left <= 0 else f"{_MOST_EVENTS:,} traced steps"
+    )
+    script.obstacles.append(
+        f"Its script was stopped after {limit}. Raise --timeout, or shorten it."
+    )
+    return script
+
+
+def _take(
+    reply: dict[str, Any], events: list[Event], script: Script, outline: Outline, seconds: float
+) -> None:
+    if not all(0 <= event.site.source < len(script.sources) for event in events):
+        raise IndexError
+    script.events += events
+    script.remarks += Remark.read_all(reply["helped"], script.sources)
+    script.data_is_guessed = bool(reply["guessed"])
+    if "failure" in reply:
+        failure = _failure(reply["failure"], script.sources, outline, seconds)
+        script.failures.append(failure)
+        if failure.blame == "time" and {"while", "repeat"} & set(failure.site.calls):
+            script.obstacles.append(failure.message)
+
+
+def _failure(
+    data: dict[str, Any], sources: Sequence[Source], outline: Outline, seconds: float
+) -> FailedStatement:
+    functions, mentioned = (
+        outline.reached(*(outline.functions[int(at)] for at in listed(data[key])))
+        for key in ("called", "mentioned")
+    )
+    first, last = map(int, listed(data["lines"]))
+    literals = (*map(float, listed(data["literals"])), *(n for f in functions for n in f.constants))
+    calls = (
+        *texts(data["calls"]),
+        *(name for function in functions for name in function.uses),
+    )
+    source, blame, error = (
+        sources[int(data["source"])],
+        str(data["blame"]),
+        str(data["error"])[:500],
+    )
+    if blame == "time":
+        error = (
+            f"it did not end within {seconds:.3g} seconds. If it only needs longer, raise --timeout"
+        )
+    elif source.run_out_of_order and re.search("NameError|not found|could not find", error):
+        blame, error = "us", f"{error}. Its cells were last run in another order: put them in that"
+    return FailedStatement(
+        Site("statement", sources.index(source), first, last, literals, calls),
+        tuple(functions),
+        frozenset([*calls, *(name for function in mentioned for name in function.uses)]),
+        bool(data["computes"]),
+        bool(data["iterates"]) or any(function.iterates for function in functions),
+        blame,
+        error,
+        sources[int(data["error_source"])],
+        int(data["error_line"]),
+    )
+
+
+def _unparsed(outline: Outline) -> Iterator[str]:
+    """A stray word in a cell costs nothing, but an assignment may be a part of the work."""
+    for statement in outline.unparsed[:_MOST_NOTES]:
+        code = code_of(statement.source, statement.first, statement.last)
+        if any(re.match(r"\s*[\w.$\[\], ]+(<-|[-+]?=)[^=]", line) for line in code):
+            place = Place.of(statement.source, statement.first)
+            yield f"{place} could not be read, and was not run ({statement.error}). Mend it."

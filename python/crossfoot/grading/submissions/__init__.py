@@ -1,0 +1,1 @@
+"""Read what learners hand in: files, notebooks, zips and whole class downloads."""

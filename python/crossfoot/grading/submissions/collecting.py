@@ -1,0 +1,253 @@
+"""Gather one solution's code and small data files into memory. A zip is never unpacked to disk."""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from crossfoot.grading.submissions.documents import (
+    CODE_SUFFIXES,
+    MARKDOWN_SUFFIXES,
+    MOST_CODE,
+    Source,
+    TooMuchCode,
+    Unreadable,
+    parse_document,
+)
+from crossfoot.grading.submissions.drafts import versions_of_one_work
+from crossfoot.grading.submissions.file_trees import (
+    READ_ERRORS,
+    Entry,
+    File,
+    Folder,
+    Skipped,
+    Zip,
+    describe_error,
+    is_clutter,
+    is_zip,
+    on_disk,
+    suffix,
+)
+
+MOST_ENTRIES, MOST_CODE_FILES = 20_000, 200
+# A notebook's pictures count towards this, and only its code towards MOST_CODE.
+MOST_BYTES = 100_000_000
+_MOST_FOLDERS_DEEP, _MOST_ZIPS_DEEP = 50, 3
+_MOST_DATA_BYTES, _MOST_DATA_FILES = 200_000, 20
+_DATA_SUFFIXES = (".txt", ".csv", ".dat", ".tsv", ".xlsx", ".xls", ".mat", ".rds", ".rdata", ".rda")
+_OTHER_CODE_SUFFIXES = (
+    *(".m", ".mlx", ".sce", ".jl", ".sas", ".do", ".rnw", ".c", ".cc", ".cpp", ".cs", ".f90"),
+    *(".go", ".hs", ".java", ".js", ".kt", ".lua", ".pl", ".rb", ".rs", ".scala", ".swift", ".ts"),
+)
+_OTHER_ARCHIVE_SUFFIXES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_MOST_NAMED = 5
+
+
+@dataclass
+class Submission:
+    sources: list[Source] = field(default_factory=list)
+    data: dict[str, bytes] = field(default_factory=dict)
+    # Why a file that should hold code could not be read.
+    problems: list[str] = field(default_factory=list)
+    # What was not read and why, and what is odd about the rest.
+    notes: list[str] = field(default_factory=list)
+    # The names of the files with code in a language other than Python and R.
+    unsupported: list[str] = field(default_factory=list)
+
+
+def collect(path: Path, leave_out: Collection[Path] = ()) -> Submission:
+    """`leave_out` has the exercise's own files, which are never part of a solution."""
+    if not os.path.exists(path):
+        raise Unreadable("There is no such file or folder.")
+    return gather(on_disk(path, follow_link=True), leave_out)
+
+
+def may_hold_code(entry: Entry) -> bool:
+    suffixes = (*CODE_SUFFIXES, *_OTHER_CODE_SUFFIXES, ".zip", *_OTHER_ARCHIVE_SUFFIXES)
+    return isinstance(entry, Folder) or entry.name.lower().endswith(suffixes)
+
+
+def gather(solution: Entry, leave_out: Collection[Path]) -> Submission:
+    if isinstance(solution, Skipped):
+        raise Unreadable(f"It was not read ({solution.reason}).")
+    gathering = _Gathering(leave_out)
+    if isinstance(solution, File) and gathering.is_left_out(solution):
+        raise Unreadable("It is one of the exercise's own files, not a solution.")
+    if not may_hold_code(solution):
+        raise Unreadable("A solution is a .py, .ipynb, .R, .Rmd or .qmd file, a folder or a zip.")
+    try:
+        if isinstance(solution, Folder):
+            gathering.add_entries(solution, PurePosixPath(), 0)
+        elif is_zip(solution):
+            gathering.add_zip(solution, PurePosixPath(), 0)
+        else:
+            gathering.add_file(solution, PurePosixPath(solution.name))
+    except READ_ERRORS as error:
+        raise Unreadable(f"It cannot be read: {describe_error(error)}.") from None
+    return gathering.finish()
+
+
+class _Gathering:
+    """One solution as its files are met, with the counts that its limits apply to."""
+
+    def __init__(self, leave_out: Collection[Path]) -> None:
+        self._left_out = [os.stat(path) for path in leave_out if os.path.exists(path)]
+        self._submission = Submission()
+        self._code: dict[str, bytes] = {}
+        # By reason, the names of what was not read.
+        self._unread: dict[str, list[str]] = {}
+        self._files = self._folders = self._code_bytes = self._zip_bytes = self._data_files = 0
+
+    def is_left_out(self, file: File) -> bool:
+        if not (self._left_out and file.path and os.path.exists(file.path)):
+            return False
+        status = file.path.stat()
+        return any(os.path.samestat(status, own) for own in self._left_out)
+
+    def add_entries(self, folder: Folder, path: PurePosixPath, zips_deep: int) -> None:
+        if len(path.parts) > _MOST_FOLDERS_DEEP:
+            raise OSError(f"it is more than {_MOST_FOLDERS_DEEP} folders deep")
+        for entry in folder.entries():
+            self._count(entry)
+            try:
+                self._add(entry, path / entry.name, zips_deep)
+            except READ_ERRORS as error:
+                if may_hold_code(entry):
+                    problem = f"{path / entry.name} cannot be read: {describe_error(error)}."
+                    self._submission.problems.append(problem)
+                else:
+                    self._skip(path / entry.name, describe_error(error))
+
+    def _count(self, entry: Entry) -> None:
+        if isinstance(entry, Folder):
+            self._folders += 1
+        else:
+            self._files += 1
+        if max(self._files, self._folders) > MOST_ENTRIES:
+            raise Unreadable(f"It has more than the limit of {MOST_ENTRIES:,} files.")
+
+    def _add(self, entry: Entry, path: PurePosixPath, zips_deep: int) -> None:
+        if isinstance(entry, Skipped):
+            self._skip(path, entry.reason)
+        elif is_clutter(entry):
+            self._skip(path, "hidden, or made by a tool")
+        elif isinstance(entry, Folder):
+            self.add_entries(entry, path, zips_deep)
+        elif self.is_left_out(entry):
+            self._skip(path, "the exercise's own")
+        elif is_zip(entry):
+            self.add_zip(entry, path, zips_deep)
+        else:
+            self.add_file(entry, path)
+
+    def add_zip(self, file: File, path: PurePosixPath, zips_deep: int) -> None:
+        if zips_deep >= _MOST_ZIPS_DEEP:
+            raise OSError(f"zips are opened only {_MOST_ZIPS_DEEP} deep")
+        # One that is inside another has to be held in memory.
+        if file.path is None:
+            if self._zip_bytes + file.size > MOST_BYTES:
+                raise OSError(f"inner zips are larger than the limit of {MOST_BYTES // 10**6} MB")
+            self._zip_bytes += file.size
+        self.add_entries(Zip(file).folder(), path, zips_deep + 1)
+
+    def add_file(self, file: File, path: PurePosixPath) -> None:
+        # A page that was rendered from a document keeps its JavaScript in such a folder.
+        of_a_page = suffix(file) == ".js" and any(p.endswith("_files") for p in path.parts)
+        if suffix(file) in CODE_SUFFIXES:
+            self._add_code(file, path)
+        elif suffix(file) in _DATA_SUFFIXES:
+            self._add_data(file, path)
+        elif suffix(file) in _OTHER_CODE_SUFFIXES and not of_a_page:
+            self._submission.unsupported.append(str(path))
+        elif file.name.lower().endswith(_OTHER_ARCHIVE_SUFFIXES):
+            raise OSError("the only archive that is opened is a zip")
+        else:
+            self._skip(path, "neither code nor a table")
+
+    def _add_code(self, file: File, path: PurePosixPath) -> None:
+        self._code_bytes += file.size
+        if self._code_bytes > MOST_BYTES or len(self._code) >= MOST_CODE_FILES:
+            limit = f"{MOST_CODE_FILES} files of code and {MOST_BYTES // 10**6} MB"
+            raise Unreadable(f"It is larger than the limit of {limit}.")
+        # A zip can hold two files of one name.
+        name, copies = str(path), 1
+        while name in self._code:
+            copies += 1
+            name = str(path.with_stem(f"{path.stem} ({copies})"))
+        self._code[name] = file.read()
+
+    def _add_data(self, file: File, path: PurePosixPath) -> None:
+        data = self._submission.data
+        names = [file.name, file.other_name or file.name]
+        if file.size > _MOST_DATA_BYTES:
+            self._skip(path, f"data larger than {_MOST_DATA_BYTES // 1000} kB")
+        elif any(len(name.encode(errors="replace")) >= 200 for name in names):
+            self._skip(path, "too long a name")
+        elif file.name in data:
+            if file.read() != data[file.name]:
+                self._skip(path, "other data has the same name")
+        elif self._data_files >= _MOST_DATA_FILES:
+            self._skip(path, f"past the limit of {_MOST_DATA_FILES} data files")
+        else:
+            data |= dict.fromkeys(names, file.read())
+            self._data_files += 1
+
+    def _skip(self, path: PurePosixPath | str, reason: str) -> None:
+        self._unread.setdefault(reason, []).append(str(path))
+
+    def finish(self) -> Submission:
+        submission = self._submission
+        submission.sources = self._sources()
+        notes = [f"Not read ({why}): {_listed(names)}." for why, names in self._unread.items()]
+        if reordered := sorted({s.name for s in submission.sources if s.run_out_of_order}):
+            notes.append(
+                f"The cells of {_listed(reordered)} were last run in another order. "
+                "They are taken from top to bottom here."
+            )
+        for names in versions_of_one_work(submission.sources)[:_MOST_NAMED]:
+            notes.append(
+                f"These look like versions of one work, and all are kept: {_listed(names)}."
+            )
+        submission.notes = notes
+        return submission
+
+    def _sources(self) -> list[Source]:
+        found: dict[str, list[Source]] = {}
+        scripts: dict[str, Sequence[str]] = {}
+        size = 0
+        # R Markdown goes last, since it can take chunks from the scripts.
+        for name in sorted(self._code, key=lambda name: name.lower().endswith(MARKDOWN_SUFFIXES)):
+            found[name] = self._parse(name, scripts)
+            scripts |= {PurePosixPath(s.name).name: s.lines for s in found[name]}
+            size += sum(len(line) + 1 for source in found[name] for line in source.lines)
+            if size > MOST_CODE:
+                raise TooMuchCode
+        # A script that a notebook saves replaces the file of that name, as it does in Jupyter.
+        saved = {s.name: s for name in found for s in found[name] if s.name != name}
+        for name in sorted(saved.keys() & found.keys()):
+            if _text(found.pop(name)) != _text([saved[name]]):
+                self._skip(name, "a notebook writes another version over it")
+        return [source for name in self._code for source in found.get(name, ())]
+
+    def _parse(self, name: str, scripts: dict[str, Sequence[str]]) -> list[Source]:
+        try:
+            document = parse_document(name, self._code[name], scripts)
+        except TooMuchCode:
+            raise
+        except Unreadable as problem:
+            self._submission.problems.append(str(problem))
+            return []
+        if document.has_other_language:
+            self._submission.unsupported.append(name)
+        elif not document.sources:
+            self._skip(name, "no code that would run")
+        return document.sources
+
+
+def _text(sources: list[Source]) -> str:
+    return "\n".join(line for source in sources for line in source.lines).strip()
+
+
+def _listed(names: list[str]) -> str:
+    shown = ", ".join(names[:_MOST_NAMED])
+    return f"{shown} and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else shown

@@ -1,0 +1,84 @@
+# The packages that a solution loads: attached if they are installed, and stood in for if not.
+
+loaders <- c("library", "require", "p_load")
+# They only draw or knit, and take long to load.
+displaying <- c(
+  "ggplot2", "lattice", "plotly", "rgl", "plot3D", "scatterplot3d", "gridExtra", "ggthemes",
+  "GGally", "animation", "knitr", "rmarkdown", "repr", "IRdisplay", "RColorBrewer"
+)
+
+# `used` are the names of all the functions that the solution calls.
+use_packages <- function(used) {
+  stand_ins <- solution$stand_ins
+  named <- if (any(loaders %in% used)) loaded_packages() else character()
+  attached <- Filter(attach_package, setdiff(named, displaying))
+  for (name in loaders) stand_ins[[name]] <- function(...) invisible(TRUE)
+  absent <- setdiff(named, c(attached, displaying))
+  if (length(attached) < length(named)) {
+    undefined <- Filter(function(name) !exists(name, solution$files[[1]]$home), used[nzchar(used)])
+    for (name in undefined) stand_ins[[name]] <- absent_function(name, absent)
+  }
+  # What an absent package returns goes through ggplot's + and the like unharmed.
+  stand_ins$Ops.absent <- function(e1, e2) structure(list(), class = "absent")
+  stand_in_for_readers(stand_ins)
+  watch_forbidden(stand_ins, as.character(solution$options$forbidden))
+}
+
+loaded_packages <- function() {
+  calls <- unlist(lapply(solution$files, function(file) lapply(file$script, calls_in)))
+  loads <- Filter(function(call) is_call_to(call, loaders) && length(call) > 1, calls)
+  unique(vapply(loads, function(call) as.character(call[[2]])[1], ""))
+}
+
+attach_package <- function(name) {
+  attaching <- try(suppressMessages(library(name, character.only = TRUE)), silent = TRUE)
+  !inherits(attaching, "try-error")
+}
+
+# With no package absent, it can only be one that draws.
+absent_function <- function(name, absent) {
+  force(name)
+  function(...) {
+    if (length(absent)) {
+      note_help("absent", sprintf(
+        paste(
+          "%s() may come from a package that is not installed (%s). Name it in the packages of",
+          "[tool.crossfoot], or use an R of your own that has it"
+        ),
+        name, toString(absent)
+      ))
+    }
+    structure(list(), class = "absent")
+  }
+}
+
+# It goes by what is called as the code runs, so an alias or package::name changes nothing.
+watch_forbidden <- function(stand_ins, forbidden) {
+  for (rule in forbidden) {
+    is_package <- paste0("package:", rule) %in% search()
+    for (name in if (is_package) getNamespaceExports(rule) else sub(".*::", "", rule)) {
+      real <- get0(name, stand_ins, mode = "function")
+      if (!is.null(real)) stand_ins[[name]] <- watched(real, rule)
+    }
+  }
+  if (length(forbidden)) {
+    stand_ins$`::` <- stand_ins$`:::` <- function(package, name) {
+      package <- as.character(substitute(package))
+      name <- as.character(substitute(name))
+      real <- get(name, asNamespace(package))
+      rules <- intersect(c(name, package, paste0(package, "::", name)), forbidden)
+      if (length(rules) && is.function(real)) watched(real, rules[1]) else real
+    }
+  }
+}
+
+watched <- function(real, rule) {
+  force(real)
+  force(rule)
+  function(...) {
+    note_help("forbidden", rule)
+    call <- sys.call()
+    call[[1]] <- real
+    eval.parent(call)
+  }
+}

@@ -1,0 +1,86 @@
+"""Give a script the table that it asks for, wherever it thinks that is. data_files.R mirrors this."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path, PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_TABLE_SUFFIXES = (".txt", ".csv", ".dat", ".data", ".tsv", ".xls", ".xlsx")
+
+
+class DataFiles:
+    """The solution's own files, and the exercise's, are in the working directory."""
+
+    def __init__(self) -> None:
+        # Whether a table was chosen by a hint in its name, and whether one may lack what the
+        # learner's own copy has, such as a header.
+        self.is_guessed = self.may_differ = False
+
+    def install(self, options: dict[str, Any]) -> None:
+        self._supplied, self._likely = options["supplied_data"], options["likely_data"]
+        for name in ("loadtxt", "genfromtxt"):
+            setattr(np, name, self._reading(getattr(np, name), _numpy_skips_a_line))
+        for name in ("read_csv", "read_table"):
+            setattr(pd, name, self._reading(getattr(pd, name), _pandas_skips_a_line))
+        pd.read_excel = self._reading(_workbook_or_text(pd.read_excel), _pandas_skips_a_line)
+
+    def open(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        return open(self._find(file, False) if "r" in mode else file, mode, *args, **kwargs)
+
+    def _reading(
+        self, read: Callable[..., Any], wants_header: Callable[[dict[str, Any]], bool]
+    ) -> Any:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            source = args[0] if args else kwargs.pop(next(iter(kwargs)))
+            return read(self._find(source, wants_header(kwargs)), *args[1:], **kwargs)
+
+        return call
+
+    def _find(self, source: Any, wants_header: bool) -> Any:
+        if not isinstance(source, str | os.PathLike):
+            return source
+        asked = PurePath(re.split(r"[\\/]", os.fspath(source))[-1])
+        if asked.name in self._supplied and "://" not in str(source):
+            self.may_differ |= wants_header
+            return asked.name
+        if asked.name not in self._supplied and os.path.isfile(asked.name):
+            return asked.name
+        if os.path.isfile(source) or asked.suffix.lower() not in _TABLE_SUFFIXES:
+            return source
+        same = [name for name in self._supplied if PurePath(name).stem == asked.stem.lower()]
+        likely = [name for hint, name in self._likely.items() if re.search(hint, asked.stem, re.I)]
+        if not (table := next(iter(same + likely), "")):
+            return source
+        self.is_guessed, self.may_differ = self.is_guessed or not same, True
+        return _with_header(table) if wants_header else table
+
+
+def _with_header(table: str) -> str:
+    text = Path(table).read_text()
+    names = ",".join(f"V{at}" for at, _ in enumerate(text.partition("\n")[0].split(","), 1))
+    Path(f"headed-{table}").write_text(f"{names}\n{text}")
+    return f"headed-{table}"
+
+
+def _numpy_skips_a_line(options: dict[str, Any]) -> bool:
+    return bool(
+        options.get("skiprows") or options.get("skip_header") or options.get("names") is True
+    )
+
+
+def _pandas_skips_a_line(options: dict[str, Any]) -> bool:
+    header = options.get("header", None if options.get("names") is not None else 0)
+    return header is not None or bool(options.get("skiprows"))
+
+
+def _workbook_or_text(read_workbook: Callable[..., Any]) -> Callable[..., Any]:
+    def read(source: Any, *args: Any, **kwargs: Any) -> Any:
+        if not str(source).endswith(".txt"):
+            return read_workbook(source, *args, **kwargs)
+        return pd.read_csv(source, **{k: v for k, v in kwargs.items() if k in ("header", "names")})
+
+    return read

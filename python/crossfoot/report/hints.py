@@ -1,0 +1,25 @@
+"""How much the outputs of `check` give away."""
+
+from dataclasses import replace
+
+from crossfoot.grading.verdicts import Finding, SolutionReport
+
+LEVELS = ("verdict", "where", "fix")
+
+
+def with_hints(report: SolutionReport, level: str) -> SolutionReport:
+    """Every output is made from this, so none can say more than another."""
+    functions, results = (
+        [_cut(each, level) for each in found] for found in (report.functions, report.results)
+    )
+    return replace(report, functions=functions, results=results)
+
+
+def _cut(finding: Finding, level: str) -> Finding:
+    if level == "where":
+        return replace(finding, mistakes=tuple(replace(each, fix="") for each in finding.mistakes))
+    if level == "verdict" and finding.outcome != "unchecked":
+        # That the code raises, and where, is what the learner would see by running it.
+        evidence = finding.evidence[:1] if finding.verdict in ("error", "unfinished") else ()
+        return replace(finding, mistakes=(), evidence=evidence, notes=(), convention="")
+    return finding

@@ -1,0 +1,42 @@
+"""What must hold for each exercise that comes with crossfoot."""
+
+import pytest
+
+from crossfoot.exercises.demonstration import demonstrate, edited_source
+from crossfoot.exercises.loading import BUILT_IN, load_exercise
+from crossfoot.exercises.validation import validate
+from crossfoot.report.pitfalls import catalogue_markdown
+
+PITFALLS = [(name, pitfall) for name in BUILT_IN for pitfall in load_exercise(name).pitfalls]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_it_is_as_valid_as_a_teachers_must_be(name):
+    assert validate(load_exercise(name)) is None
+
+
+@pytest.mark.parametrize(("name", "pitfall"), PITFALLS)
+def test_a_pitfall_made_in_real_code_is_named_and_no_other(session, name, pitfall):
+    exercise = load_exercise(name)
+    shown = demonstrate(exercise, exercise.pitfalls[pitfall], session)
+    assert shown.caught, shown.diagnosis and [each.name for each in shown.diagnosis.pitfalls]
+    edit = shown.pitfall.edit
+    assert edit.wrong in edited_source(exercise, edit)
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "options"),
+    [("ex1", "pitfalls.md", ""), ("ex2", "pitfalls-ex2.md", " --exercise ex2")],
+)
+def test_the_docs_page_is_made_from_the_catalogue(root, name, page, options):
+    made = catalogue_markdown(load_exercise(name), f"crossfoot pitfalls{options}")
+    assert (root / "docs" / page).read_text() == made + "\n"
+
+
+def test_the_grader_knows_no_exercise(root):
+    files = [
+        *root.glob("python/crossfoot/grading/**/*.py"),
+        *root.glob("python/crossfoot/grading/**/*.R"),
+    ]
+    words = ("exercises.ex1", "exercises.ex2", "ex1data", "sigmoid", "alpha")
+    assert [(f.name, word) for f in files for word in words if word in f.read_text()] == []

@@ -1,0 +1,64 @@
+"""Solutions to exercise 2, in the forms that published ones take."""
+
+import pytest
+
+from crossfoot.exercises.loading import load_exercise
+
+SIGMOID = "def sigmoid(z): return 1 / (1 + np.exp(-z))\n"
+LOSS = "np.mean(-y * np.log(sigmoid(X @ theta)) - (1 - y) * np.log(1 - sigmoid(X @ theta)))"
+SLOPE = "X.T @ (sigmoid(X @ theta) - y) / len(y)"
+TOGETHER = f"""
+def costFunctionReg(theta, X, y, lam):
+    free = np.r_[0, theta[1:]]
+    return {LOSS} + lam / 2 / len(y) * free @ free, {SLOPE} + lam / len(y) * free
+"""
+BOTH = {"regularized-cost": [], "regularized-gradient": []}
+
+
+def found(report):
+    return {
+        f.role: f.pitfall_names if f.mistakes or f.verdict == "correct" else f.verdict
+        for f in report.functions
+    }
+
+
+@pytest.mark.parametrize("language", ["python", "r"])
+def test_the_implementations_pass(check_path, language):
+    exercise = load_exercise("ex2")
+    report = check_path(
+        exercise.course.implementations[language], "ex2", required=list(exercise.tasks)
+    )
+    assert report.passes, report
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (TOGETHER, BOTH),
+        ("lam = 1\n" + TOGETHER.replace(", lam)", ")"), BOTH),
+        (TOGETHER.replace(", lam)", ")").replace("lam", "0.1"), BOTH),
+        (TOGETHER.replace("lam", "learningRate"), BOTH),
+        (TOGETHER.replace("free @ free", "theta @ theta"), BOTH | {"regularized-cost": ["intercept-penalized"]}),
+        (TOGETHER.replace("0, theta[1:]", "0, 0, theta[2:]"), dict.fromkeys(BOTH, ["penalty-on-some"])),
+        (TOGETHER.replace("    free", "    lam = 1\n    free"), dict.fromkeys(BOTH, ["fixed-lambda"])),
+        (TOGETHER.replace("np.r_[0, theta[1:]]", "0 * theta"), dict.fromkeys(BOTH, ["penalty-always-zero"])),
+        (TOGETHER.replace("* free\n", "* free**3\n"), BOTH | {"regularized-gradient": "wrong"}),
+        (f"def cost(X, y, theta): return {LOSS}, {SLOPE}", {"cost": [], "gradient": []}),
+        (f"def cost(theta, X, y): return {LOSS.replace('theta))', 'theta) + 1e-5)')}", {"cost": []}),
+        (f"def cost(theta, X, y): return -{LOSS}", {"cost": ["loss-terms"]}),
+        (f"class M:\n  def loss(self, X, y):\n    theta = self.w\n    return {LOSS} + self.lambda_ * theta[1:] @ theta[1:] / 2 / len(y)", {"regularized-cost": []}),
+        ("def predict(theta, X): return X @ theta >= 0.5", {"predict": ["threshold-before-sigmoid"]}),
+        ("def predict(theta, X): return [int(h > 0.5) for h in sigmoid(X @ theta)]", {"predict": []}),
+        ("def predict(theta, x): return 1 if sigmoid(x @ theta) >= 0.5 else 0", {"predict": []}),
+        ("def predict(theta, X, y): return np.mean((X @ theta > 0) == y) * 100", {"predict": []}),
+        ("def predict(theta, X): return sigmoid(X @ theta)", {}),
+        (f"def gradient(theta, X, y, rate=0.1, iters=10**6):\n  for _ in range(iters): theta = theta - rate * {SLOPE}\n  return theta", {}),
+    ],
+)  # fmt: skip
+def test_verdicts(check, source, expected):
+    assert found(check(exercise="ex2", a_py=SIGMOID + source)) == {"sigmoid": []} | expected
+
+
+def test_a_wrong_sigmoid_is_blamed_and_not_its_callers(check):
+    report = check(exercise="ex2", a_py=SIGMOID.replace("-z", "z") + TOGETHER)
+    assert found(report) == {"sigmoid": ["sigmoid-sign"]} | BOTH
