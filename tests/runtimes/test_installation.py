@@ -21,7 +21,8 @@ from crossfoot import SetupError
 from crossfoot.runtimes import host
 from crossfoot.runtimes.bundled import FIXTURES, R_SOURCES
 from crossfoot.runtimes.conda_config import find_mirrors
-from crossfoot.runtimes.installation import MARKER, locate
+from crossfoot.runtimes.install_marker import MARKER
+from crossfoot.runtimes.installation import locate
 from crossfoot.runtimes.package_advice import missing_package
 from crossfoot.runtimes.settings import DEFAULT_R, Settings, load_settings
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crossfoot.core.values import INTEGERS_WITH_NA, NA, Opaque, RArray, RDict, RList, as_names
-from crossfoot.runtimes.to_r import NA_INTEGER, Node
+from crossfoot.runtimes.nodes import NA_INTEGER, Node
 
 DTYPES = {
     "double": np.float64,
@@ -34,7 +34,7 @@ def decode(node: Node | None, unbox: bool = True) -> Any:
 
     values = _elements(kind, node["data"])
     if "factor" in classes:
-        from crossfoot.runtimes.frames import decode_factor
+        from crossfoot.runtimes.frames_from_r import decode_factor
 
         return decode_factor(values, attrs)
     if classes:
@@ -103,7 +103,7 @@ def _classed(values: NDArray[Any], attrs: dict[str, Any], classes: tuple[Any, ..
 
 def _list(node: Node, attrs: dict[str, Any], classes: tuple[Any, ...]) -> Any:
     if "data.frame" in classes:
-        from crossfoot.runtimes.frames import decode_frame
+        from crossfoot.runtimes.frames_from_r import decode_frame
 
         frame = decode_frame([decode(item, unbox=False) for item in node["data"]], attrs)
         if frame is not None:

@@ -2,20 +2,39 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
-    from crossfoot.runtimes.r_session import RDefinition, RSession
+    from crossfoot.runtimes.file_access import FileAccess
+    from crossfoot.runtimes.nodes import Node
+    from crossfoot.runtimes.r_definition import RDefinition
+    from crossfoot.runtimes.settings import Settings
 
 
-class Tape(Protocol):
-    """Stands between every session and R, to record its answers or to give them in its place."""
+class Session(Protocol):
+    """What an interceptor may use of the R session whose call it was given."""
 
-    replaying: bool
+    settings: "Settings"
+    accessed: "FileAccess"
 
     def ask(
-        self, session: "RSession", function: "RDefinition", arguments: Any, timeout: float | None
+        self, function: "RDefinition", arguments: "Node", timeout: float | None
     ) -> dict[str, Any]: ...
+
+    def describe(self) -> dict[str, Any]: ...
+
+
+class Interceptor(Protocol):
+    """Gets every call of R, to record R's answer or to give a recorded one."""
+
+    def ask(
+        self, session: Session, function: "RDefinition", arguments: "Node", timeout: float | None
+    ) -> dict[str, Any]: ...
+
+
+@runtime_checkable
+class Replayer(Interceptor, Protocol):
+    """An interceptor that never starts R, so it gives R's versions too."""
 
     def versions(self) -> dict[str, Any]: ...
 
@@ -24,4 +43,4 @@ class Tape(Protocol):
 visible_output: Callable[[], AbstractContextManager[object]] = nullcontext
 # Told what an exploration had to leave out.
 announce: Callable[[str], object] = print
-tape: Tape | None = None
+tape: Interceptor | None = None

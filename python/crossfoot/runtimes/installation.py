@@ -16,10 +16,8 @@ import platformdirs
 
 from crossfoot.core.errors import SetupError
 from crossfoot.runtimes import host
+from crossfoot.runtimes.install_marker import MARKER, is_installed
 from crossfoot.runtimes.settings import SYSTEM, Settings
-
-# Written last by the installer. It holds the path that is built into the installed files.
-MARKER = "crossfoot-complete"
 
 # These come with R itself, so conda-forge has no package for them.
 _PART_OF_R = frozenset(
@@ -64,11 +62,6 @@ def locate(settings: Settings) -> Installation:
         raise SetupError(
             f"Cannot keep R in {settings.cache}: {error}. Set CROSSFOOT_CACHE to another folder."
         ) from None
-
-
-def is_installed(folder: Path, prefix: Path) -> bool:
-    marker = folder / MARKER
-    return marker.is_file() and marker.read_bytes() == os.fsencode(prefix)
 
 
 def _system_r() -> Installation:

@@ -18,7 +18,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress
 from crossfoot.core.errors import SetupError
 from crossfoot.runtimes.conda_config import Mirror, find_mirrors, without_secrets
 from crossfoot.runtimes.conda_forge import PUBLIC_URL, CondaForge
-from crossfoot.runtimes.installation import MARKER, is_installed
+from crossfoot.runtimes.install_marker import MARKER, is_installed
 
 # r-base depends on compilers, which are two thirds of its size and only build source packages.
 _COMPILERS = (

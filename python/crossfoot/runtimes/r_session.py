@@ -6,8 +6,6 @@ import threading
 import warnings
 import weakref
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 from crossfoot.core.errors import RError, RWarning, SetupError
@@ -15,12 +13,16 @@ from crossfoot.core.outcome import Outcome, Status
 from crossfoot.runtimes import host
 from crossfoot.runtimes.file_access import FileAccess, Snapshot
 from crossfoot.runtimes.from_r import decode
+from crossfoot.runtimes.nodes import Node
 from crossfoot.runtimes.package_advice import missing_package
+from crossfoot.runtimes.r_definition import RDefinition
 from crossfoot.runtimes.r_launcher import r_launcher
 from crossfoot.runtimes.settings import Settings, load_settings
-from crossfoot.runtimes.to_r import Node, r_list
+from crossfoot.runtimes.to_r import r_list
 from crossfoot.runtimes.worker.wire import Message
 from crossfoot.runtimes.workers import Worker, WorkerLost
+
+__all__ = ["DEFAULT_TIMEOUT", "RDefinition", "RSession", "encode_arguments", "read_reply"]
 
 DEFAULT_TIMEOUT = 60.0
 # R gives these errors no class before version 4.4, and a recording has only their text.
@@ -30,34 +32,6 @@ _BUG = re.compile(
 )
 _STATE_LOST = "The R session has ended, and the next call starts a new one."
 _sessions: "weakref.WeakSet[RSession]" = weakref.WeakSet()
-
-
-@dataclass(frozen=True)
-class RDefinition:
-    """A function's name in an R file or, without a file, an R expression that gives a function."""
-
-    code: str
-    file: Path | None = None
-
-    @classmethod
-    def parse(cls, text: str, folders: Sequence[Path]) -> "RDefinition":
-        """Read "file.R::name", "package::name" or "function(x) ...". The file is in `folders`."""
-        found = re.fullmatch(r"([^\n]+\.[Rr])::([^\s():]+)", text.strip())
-        if found is None:
-            if re.fullmatch(r"[^\n()]+\.[Rr]", text.strip()) and any(
-                (folder / text).is_file() for folder in folders
-            ):
-                raise SetupError(f'Name the function in the file, as in "{text}::cost".')
-            return cls(text)
-        path = Path(found[1]).expanduser()
-        for folder in folders:
-            if (folder / path).is_file():
-                return cls(found[2], (folder / path).resolve())
-        searched = "" if path.is_absolute() else f" in {' or '.join(map(str, folders))}"
-        raise SetupError(f"Cannot find the R file {path}{searched}.")
-
-    def __str__(self) -> str:
-        return f"{self.file.name}::{self.code}" if self.file else " ".join(self.code.split())
 
 
 def encode_arguments(args: Sequence[Any], kwargs: Mapping[str, Any]) -> Node:
@@ -129,7 +103,7 @@ class RSession:
 
     def describe(self) -> dict[str, Any]:
         """The versions of R, rpy2 and the loaded packages, R's BLAS, and the collation."""
-        if host.tape is not None and host.tape.replaying:
+        if isinstance(host.tape, host.Replayer):
             return host.tape.versions()
         with self._lock:
             running = self._worker if self._worker and self._worker.alive else None

@@ -1,10 +1,7 @@
-"""Python values to wire nodes. A value that would change on the way is refused.
-
-A node is None for NULL, or `{"type", "data"}` with an optional "dim" and "attributes".
-"""
+"""Python values to wire nodes. A value that would change on the way is refused."""
 
 import datetime
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +9,11 @@ from numpy.typing import NDArray
 
 from crossfoot.core.errors import ConversionError
 from crossfoot.core.values import NA, Opaque, RArray, RList, is_none_or_na
+from crossfoot.runtimes.nodes import NA_INTEGER, Node, characters, vector
 from crossfoot.runtimes.time_zones import zone_name
-from crossfoot.runtimes.worker.wire import Block
 
-Node = dict[str, Any]
+__all__ = ["NA_INTEGER", "Node", "encode", "r_list"]
 
-NA_INTEGER = -(2**31)
-_CHUNK_ELEMENTS = 1 << 15
 _NUMBERS = (int, float, np.integer, np.floating)
 _LOGICALS = (bool, np.bool_)
 _SCALARS = (*_NUMBERS, *_LOGICALS, complex, np.complexfloating, str)
@@ -33,7 +28,7 @@ def encode(value: Any) -> Node | None:
     if isinstance(value, RArray):
         # A table() of one variable has dimnames, which R allows only with a dim.
         dim = {"dim": value.shape} if "dimnames" in value.attrs else {}
-        return with_attributes(_array(np.asarray(value)) | dim, value.attrs)
+        return _with_attributes(_array(np.asarray(value)) | dim, value.attrs)
     if isinstance(value, np.ndarray):
         return _masked(value) if np.ma.isMaskedArray(value) else _array(np.asarray(value))
     if isinstance(value, (*_SCALARS, *_TIMES)) or is_none_or_na(value):
@@ -43,21 +38,22 @@ def encode(value: Any) -> Node | None:
     if isinstance(value, Mapping):
         if not all(isinstance(key, str) for key in value):
             raise ConversionError("The keys of a dict must be strings to name an R list.")
-        return with_attributes(r_list(list(value.values()), list(value)), _attrs(value))
+        return _with_attributes(r_list(list(value.values()), list(value)), _attrs(value))
     if isinstance(value, RList):
-        return with_attributes(r_list(value), value.attrs)
+        return _with_attributes(r_list(value), value.attrs)
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return r_list(value, value._fields)
     if isinstance(value, list | tuple | range):
         return _sequence(value)
     if type(value).__module__.startswith("pandas"):
-        from crossfoot.runtimes.frames import encode_pandas
+        from crossfoot.runtimes.frames_to_r import encode_pandas
 
-        return encode_pandas(value)
-    raise unsupported(value)
+        if node := encode_pandas(value, _array):
+            return node
+    raise _unsupported(value)
 
 
-def unsupported(value: Any) -> ConversionError:
+def _unsupported(value: Any) -> ConversionError:
     what = value.description if isinstance(value, Opaque) else f"a {type(value).__name__}"
     return ConversionError(
         f"Cannot send {what} to R. Use numbers, strings, dates, arrays, lists, dicts or frames."
@@ -71,39 +67,11 @@ def r_list(items: Sequence[Any], names: Sequence[str] | None = None) -> Node:
     return node
 
 
-def characters(texts: Sequence[str | None]) -> Node:
-    if any(text is not None and "\0" in text for text in texts):
-        raise ConversionError("An R string cannot hold a NUL character.")
-    return {"type": "character", "data": list(texts)}
-
-
-def vector(kind: str, values: NDArray[Any]) -> Node:
-    """A node for values that already have the type's layout in memory."""
-    small = values.size <= _CHUNK_ELEMENTS
-    chunks = [values.tobytes("F")] if small else _column_major(values)
-    return {"type": kind, "data": Block(values.nbytes, chunks)}
-
-
-def with_attributes(node: Node, attributes: Mapping[str, Any]) -> Node:
+def _with_attributes(node: Node, attributes: Mapping[str, Any]) -> Node:
     for name, value in attributes.items():
         if not isinstance(value, Opaque):
             node.setdefault("attributes", []).append([name, encode(value)])
     return node
-
-
-def _column_major(values: NDArray[Any]) -> Iterator[Any]:
-    """R's order, a piece at a time: R reads one while the next is copied, and no copy is whole."""
-    if values.flags.f_contiguous:
-        yield values.T.reshape(-1).view(np.uint8).data
-        return
-    per_slice = values.size // values.shape[-1]
-    if per_slice > 8 * _CHUNK_ELEMENTS:
-        for index in range(values.shape[-1]):
-            yield from _column_major(values[..., index])
-        return
-    step = max(8 if values.ndim > 1 else 1, _CHUNK_ELEMENTS // per_slice)
-    for start in range(0, values.shape[-1], step):
-        yield np.ascontiguousarray(values[..., start : start + step].T).data
 
 
 def _attrs(value: Any) -> Mapping[str, Any]:
@@ -172,7 +140,7 @@ def _times(values: NDArray[Any], zone: str = "UTC") -> Node:
         unit, attributes = "s", {"class": ["POSIXct", "POSIXt"], "tzone": zone}
     since = values if values.dtype.kind == "m" else values - np.datetime64("1970-01-01")
     counts = np.where(np.isnat(values), NA, since / np.array(1, f"m8[{unit}]"))
-    return with_attributes(vector("double", counts), attributes)
+    return _with_attributes(vector("double", counts), attributes)
 
 
 def _are_scalars(items: Sequence[Any]) -> bool:

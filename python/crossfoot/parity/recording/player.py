@@ -12,7 +12,8 @@ from crossfoot.core.errors import RecordingError
 from crossfoot.core.function import Call
 from crossfoot.parity.recording import explorations, sources, storage, text
 from crossfoot.parity.recording.explorations import Explored
-from crossfoot.runtimes.r_session import RDefinition, RSession, read_reply
+from crossfoot.runtimes.host import Session
+from crossfoot.runtimes.r_session import RDefinition, read_reply
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,12 @@ class RecordedExploration:
 
 
 class Player:
-    replaying = True
-
     def __init__(self, path: Path) -> None:
         self._path = path
         self._explorations_replayed = 0
 
     def ask(
-        self, session: RSession, function: RDefinition, arguments: Any, timeout: float | None
+        self, session: Session, function: RDefinition, arguments: Any, timeout: float | None
     ) -> dict[str, Any]:
         key = storage.arguments_hash(arguments)
         reason = f"it has no answers of {function}"
@@ -72,7 +71,7 @@ class Player:
     def stale(self, reason: str) -> RecordingError:
         return RecordingError(f"The recording {self._path} is stale: {reason}. {storage.REFRESH}")
 
-    def _changes(self, session: RSession, function: RDefinition) -> dict[int, str | None]:
+    def _changes(self, session: Session, function: RDefinition) -> dict[int, str | None]:
         """By the index of its entries, of which it has one for each state of its files."""
         recorded_r = str(self._recording.versions.get("R"))
         return {

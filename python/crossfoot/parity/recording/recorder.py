@@ -13,23 +13,22 @@ from crossfoot.core.text import printable
 from crossfoot.parity.recording import explorations, sources, storage, text
 from crossfoot.parity.recording.explorations import Explored
 from crossfoot.parity.recording.storage import Recording
-from crossfoot.runtimes.r_session import RDefinition, RSession, read_reply
+from crossfoot.runtimes.host import Session
+from crossfoot.runtimes.r_session import RDefinition, read_reply
 
 # A function's name, the hash of the arguments, and how often it had been called with them.
 _CallKey = tuple[str, str, int]
 
 
 class Recorder:
-    replaying = False
-
     def __init__(self, path: Path, project: list[Path]) -> None:
         """Files that R reads in the folders of `project` are tracked."""
         self._path, self._project = path, project
         self._new = Recording()
-        self._functions: dict[str, tuple[RDefinition, RSession]] = {}
+        self._functions: dict[str, tuple[RDefinition, Session]] = {}
 
     def ask(
-        self, session: RSession, function: RDefinition, arguments: Any, timeout: float | None
+        self, session: Session, function: RDefinition, arguments: Any, timeout: float | None
     ) -> dict[str, Any]:
         key = storage.arguments_hash(arguments)
         reply = session.ask(function, arguments, timeout)
@@ -41,9 +40,6 @@ class Recorder:
         self._functions[entry["function"]] = function, session
         self._new.add_call(entry, key, text.reply_to_text(reply))
         return reply
-
-    def versions(self) -> dict[str, Any]:
-        return self._new.versions
 
     def note_exploration(
         self,
@@ -83,7 +79,7 @@ class Recorder:
         if not self._new.calls:
             self._path.unlink(missing_ok=True)
 
-    def _note_versions(self, session: RSession) -> None:
+    def _note_versions(self, session: Session) -> None:
         about = session.describe()
         packages = self._new.versions.get("packages", {}) | dict(about["packages"] or {})
         self._new.versions = about | {"blas": PurePath(about["blas"]).name, "packages": packages}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from crossfoot.core.errors import RecordingError
-from crossfoot.runtimes.to_r import Node
+from crossfoot.runtimes.nodes import Node
 
 FORMAT = 2
 FOLDER = "r-recordings"

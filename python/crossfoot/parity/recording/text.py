@@ -9,8 +9,8 @@ import numpy as np
 from crossfoot.core.errors import ConversionError
 from crossfoot.core.values import NA
 from crossfoot.runtimes.from_r import DTYPES
+from crossfoot.runtimes.nodes import NA_INTEGER, Node
 from crossfoot.runtimes.time_zones import python_zone
-from crossfoot.runtimes.to_r import NA_INTEGER, Node
 
 _NAMED = {
     "NA": int(np.array(NA).view(np.uint64)),

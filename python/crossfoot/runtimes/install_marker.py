@@ -1,0 +1,12 @@
+"""How the installer tells that it has finished, and for which path."""
+
+import os
+from pathlib import Path
+
+# Written last by the installer. It holds the path that is built into the installed files.
+MARKER = "crossfoot-complete"
+
+
+def is_installed(folder: Path, prefix: Path) -> bool:
+    marker = folder / MARKER
+    return marker.is_file() and marker.read_bytes() == os.fsencode(prefix)
