@@ -10,11 +10,13 @@ import zoneinfo
 from concurrent.futures import ThreadPoolExecutor
 
 import dateutil.tz
+import numpy as np
 import pandas as pd
 import pytest
 import pytz
 
 from crossfoot import Pair, RError, RWarning, SetupError, vector
+from crossfoot.runtimes.r_session import RDefinition, RSession
 
 ZONES = [
     datetime.timezone(datetime.timedelta(hours=9)),
@@ -105,6 +107,38 @@ def test_r_follows_the_working_directory_and_keeps_its_state(tmp_path, monkeypat
         (tmp_path / str(k) / "k").write_text(f"{k}\n")
         monkeypatch.chdir(tmp_path / str(k))
         assert pair.r() == total
+
+
+def test_each_call_has_its_own_arguments_whatever_the_last_one_had():
+    pair = Pair(abs, "function(a = 0, b = 0) c(a, b)")
+    assert list(pair.r(1, 2)) == [1, 2]
+    assert list(pair.r(3, 4)) == [3, 4]
+    assert list(pair.r(5)) == [5, 0]
+    assert list(pair.r(b=6)) == [0, 6]
+    assert list(pair.r(a=7)) == [7, 0]
+    assert list(pair.r()) == [0, 0]
+
+
+def test_an_argument_that_is_used_late_is_still_that_of_its_own_call():
+    pair = Pair(
+        abs, "local({ get <- function() 0; function(x) { on.exit(get <<- \\() x); get() } })"
+    )
+    assert [pair.r(x) for x in (1, 2, 3)] == [0, 1, 2]
+
+
+def test_arguments_survive_a_garbage_collection_at_every_step():
+    pair = Pair(abs, "function(on, x) { gctorture(on); x }")
+    pair.r(True, None)
+    back = pair.r(False, {"matrix": np.eye(2), "word": "a"})
+    assert (back["matrix"].tolist(), back["word"]) == ([[1, 0], [0, 1]], "a")
+
+
+def test_only_the_functions_own_file_is_watched(tmp_path):
+    file = tmp_path.resolve() / "ref.R"
+    file.write_text("f <- function() 1")
+    with RSession() as session:
+        assert session.value(RDefinition("f", file)) == 1
+        assert session.accessed.files == {str(file)}
 
 
 def test_many_sessions_keep_their_state():

@@ -120,7 +120,9 @@ def test_a_name_must_come_from_the_file(tmp_path):
         Pair(abs, f"{tmp_path}/mine.R::sd").r(1)
 
 
-@pytest.mark.parametrize("sent", [b"[]\n", b"\x80\n", b'{"a": {"bytes": 999}}\n', b"x" * 200])
+@pytest.mark.parametrize(
+    "sent", [b"[]\n", b"\x80\n", b'{"a": {"bytes": 999}}\n', b"x" * 200, b"{} {}\n"]
+)
 def test_what_is_not_a_message_within_the_limit_is_refused(sent):
     with pytest.raises(ProtocolError):
         Channel(io.BytesIO(sent), io.BytesIO()).receive(limit=100)

@@ -74,5 +74,11 @@ class Snapshot:
         self._listings |= {pattern: listed(pattern) for pattern in listings}
 
     def changed(self) -> list[str]:
-        files = [path for path, before in self._stamps.items() if stamp(path) != before]
-        return files + [name for name, before in self._listings.items() if listed(name) != before]
+        found = []
+        for path, before in self._stamps.items():
+            if stamp(path) != before:
+                found.append(path)
+        for pattern, names in self._listings.items():
+            if listed(pattern) != names:
+                found.append(pattern)
+        return found

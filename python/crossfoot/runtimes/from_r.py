@@ -1,5 +1,6 @@
 """Wire nodes to Python values. NA never becomes a number, and names and attributes stay."""
 
+import struct
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ DTYPES = {
     "complex": np.complex128,
     "raw": np.uint8,
 }
+_DOUBLE = struct.Struct("d")
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 
 
@@ -23,6 +25,9 @@ def decode(node: Node | None, unbox: bool = True) -> Any:
     if node is None:
         return None
     kind = node["type"]
+    if kind == "double" and unbox and len(node["data"]) == _DOUBLE.size and _is_bare(node):
+        # The commonest answer, which needs no array.
+        return _DOUBLE.unpack(node["data"])[0]
     if kind == "opaque":
         return Opaque(node["data"])
     attrs = {name: decode(item) for name, item in node.get("attributes", ())}
@@ -52,6 +57,10 @@ def decode(node: Node | None, unbox: bool = True) -> Any:
         # None would read as NULL.
         return NA if values[0] is None else values.item()
     return values
+
+
+def _is_bare(node: Node) -> bool:
+    return "dim" not in node and not node.get("attributes")
 
 
 def _elements(kind: str, data: Any) -> NDArray[Any]:

@@ -118,8 +118,10 @@ class RSession:
             raise RError("The R session is closed.")
         if self._worker is not None and not self._worker.alive:
             self._restart("it was interrupted, or belongs to the process that this was forked from")
-        elif edited := [path for path in self._definitions.changed() if self.accessed.reads(path)]:
-            self._restart(f"{os.path.basename(edited[0])} has changed")
+        for path in self._definitions.changed():
+            if self.accessed.reads(path):
+                self._restart(f"{os.path.basename(path)} has changed")
+                break
         folder = os.getcwd()
         if self._worker is None:
             self._worker = Worker(r_launcher(self.settings))

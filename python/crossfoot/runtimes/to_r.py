@@ -14,6 +14,7 @@ from crossfoot.runtimes.time_zones import zone_name
 
 __all__ = ["NA_INTEGER", "Node", "encode", "r_list"]
 
+_DOUBLE = np.dtype(np.float64)
 _NUMBERS = (int, float, np.integer, np.floating)
 _LOGICALS = (bool, np.bool_)
 _SCALARS = (*_NUMBERS, *_LOGICALS, complex, np.complexfloating, str)
@@ -82,7 +83,7 @@ def _attrs(value: Any) -> Mapping[str, Any]:
 def _array(values: NDArray[Any]) -> Node:
     kind = values.dtype.kind
     if kind in "fiu":
-        node = vector("double", _doubles(values))
+        node = vector("double", values if values.dtype == _DOUBLE else _doubles(values))
     elif kind == "b":
         node = vector("logical", values.astype(np.int32))
     elif kind == "c":
@@ -105,8 +106,6 @@ def _flat(kind: str, items: list[Any]) -> Node:
 
 
 def _doubles(values: NDArray[Any]) -> NDArray[np.float64]:
-    if values.dtype == np.float64:
-        return values
     doubles = values.astype(np.float64)
     if values.dtype.kind == "f":
         changed = values[(doubles != values) & ~np.isnan(values)].tolist()

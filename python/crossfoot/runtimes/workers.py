@@ -83,7 +83,7 @@ class Worker:
                 return -signal.SIGTERM
             _open_workers.discard(self)
             code = self._process.end()
-        for stream in self._process.channel:
+        for stream in self._process.channel.streams:
             with contextlib.suppress(OSError):
                 stream.close()
         remove_folder(self.scratch)
@@ -146,7 +146,7 @@ def _disown() -> None:
     null = os.open(os.devnull, os.O_RDWR)
     for worker in _open_workers:
         # Closing a stream would wait for a thread that is gone, or send half of its request.
-        for stream in worker._process.channel:
+        for stream in worker._process.channel.streams:
             os.dup2(null, stream.fileno(), inheritable=False)
         worker._closing = threading.Lock()
         _inherited.append(worker)

@@ -3,7 +3,7 @@
 
 usual_packages <- c("methods", "datasets", "utils", "grDevices", "graphics", "stats")
 state <- new.env()
-# By key: an environment that holds one function, and the name it has there.
+# By key: an environment that holds one function, the name it has there, and the latest call of it.
 targets <- new.env()
 # The files that have been sourced to define a function.
 sourced <- new.env()
@@ -22,7 +22,8 @@ start <- function(rpy2_version) {
   })
   for (name in c("enter", "move", "define", "versions")) register(name, name, get(name))
   # Compiled once here, or the JIT would do it again in every forked session.
-  for (name in c("invoke", "bind", "define", "source_beside", "failure", "note_access")) {
+  often_used <- c("invoke", "prepare_call", "define", "source_beside", "failure", "note_access")
+  for (name in often_used) {
     assign(name, compiler::cmpfun(get(name)), envir = environment(start))
   }
   watch_file_access()
@@ -37,7 +38,8 @@ replace_in_base <- function(name, value) {
 register <- function(key, name, fn) {
   home <- new.env(parent = globalenv())
   home[[name]] <- fn
-  targets[[key]] <- list(home = home, name = as.name(name))
+  targets[[key]] <- list2env(list(home = home, name = as.name(name)))
+  prepare_call(targets[[key]], list())
 }
 
 preload <- function(files, functions) {
@@ -81,7 +83,8 @@ source_beside <- function(file, local = FALSE, ...) {
   }
   if (is.character(file)) {
     beside <- file.path(dirname(c(rev(state$reading), state$home_file, ".")[1]), file)
-    if (file.exists(beside)) file <- beside
+    # The function's own file has its full path. A needless look would cost a check on every call.
+    if (!identical(file, state$home_file) && file.exists(beside)) file <- beside
     if (file.exists(file)) {
       outer <- state$reading
       state$reading <- c(outer, normalizePath(file))
@@ -125,33 +128,36 @@ versions <- function() {
 # Returns the value and, if there are any, the notes.
 invoke <- function(key, arguments) {
   target <- targets[[key]]
-  # Arguments go by variable, or deparse(substitute(x)) and messages would spell out the data.
-  frame <- new.env(hash = FALSE, parent = target$home)
-  call <- as.call(c(target$name, bind(arguments, frame)))
+  if (length(arguments) != length(target$variables) || !identical(names(arguments), target$tags)) {
+    prepare_call(target, arguments)
+  }
+  call <- target$call
+  names(arguments) <- target$variables
   state$warnings <- state$place <- NULL
   tryCatch(
     {
-      value <- withCallingHandlers(eval(call, frame), warning = note_warning, error = note_place)
+      value <- withCallingHandlers(
+        eval(call, arguments, target$home),
+        warning = note_warning, error = note_place
+      )
       list(value, if (!is.null(state$warnings) || !is.null(accessed$new)) notes())
     },
     error = failure
   )
 }
 
-notes <- function(error = character(), missing_packages = character()) {
-  list(as.character(state$warnings), error, as.character(missing_packages), take_accesses())
+# Arguments go by variable, or deparse(substitute(x)) and messages would spell out the data.
+# The call is kept, because building it takes longer than a small function does.
+prepare_call <- function(target, arguments) {
+  target$tags <- names(arguments)
+  target$variables <- sprintf("arg%d", seq_along(arguments))
+  symbols <- lapply(target$variables, as.name)
+  names(symbols) <- target$tags
+  target$call <- as.call(c(target$name, symbols))
 }
 
-bind <- function(arguments, frame) {
-  if (length(arguments) == 0) {
-    return(NULL)
-  }
-  variables <- paste0("arg", seq_along(arguments))
-  symbols <- lapply(variables, as.name)
-  names(symbols) <- names(arguments)
-  names(arguments) <- variables
-  list2env(arguments, frame)
-  symbols
+notes <- function(error = character(), missing_packages = character()) {
+  list(as.character(state$warnings), error, as.character(missing_packages), take_accesses())
 }
 
 note_warning <- function(condition) {
@@ -181,7 +187,8 @@ place <- function() {
 
 failure <- function(condition) {
   call <- conditionCall(condition)
-  ours <- is.null(call) || deparse(call, nlines = 1) %in% c("eval(call, frame)", "eval(ei, envir)")
+  own_calls <- c("eval(call, arguments, target$home)", "eval(ei, envir)")
+  ours <- is.null(call) || deparse(call, nlines = 1) %in% own_calls
   prefix <- if (ours) "Error" else paste("Error in", trimws(deparse(call, nlines = 1)))
   text <- paste0(prefix, state$place, ": ", paste(conditionMessage(condition), collapse = " "))
   absent <- if (inherits(condition, "packageNotFoundError")) condition$package

@@ -68,16 +68,16 @@ class EmbeddedR:
 
     def _invoke(self, request: Message) -> Message:
         converter = self._converter
-        arguments = converter.keep(converter.read(request["arguments"], self._channel))
-        key = converter.keep(rlib.Rf_mkString(request["call"].encode()))
+        call = converter.read_call(request["call"], request["arguments"], self._channel)
         try:
-            value, notes = items(converter.keep(converter.call(b"invoke", key, arguments)))
+            result = converter.evaluate(call)
+            value, notes = rlib.VECTOR_ELT(result, 0), rlib.VECTOR_ELT(result, 1)
             reply = {"value": converter.write(value)}
         except RecursionError:
             return {"error": "R's value is nested too deeply to send."}
         except RuntimeError as error:
             return {"error": str(error)}
-        if notes != rlib.R_NilValue:
+        if notes != converter.null:
             warnings, errors, packages, accesses = map(strings, items(notes))
             reply |= {"warnings": warnings, "missing_packages": packages, "accesses": accesses}
             if errors:

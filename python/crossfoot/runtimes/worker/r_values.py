@@ -13,12 +13,12 @@ from crossfoot.runtimes.worker.wire import Block, Channel
 
 Sexp = Any
 
-_NULL, _STRINGS, _LIST = 0, 16, 19
+_NULL, _INTEGERS, _STRINGS, _LIST = 0, 13, 16, 19
 _UTF8, _LATIN1 = 1, 2
 # Wire type: R's type code, the bytes in an element, and the accessor of the elements.
 _VECTORS: dict[str, tuple[int, int, Callable[[Sexp], Any]]] = {
     "logical": (10, 4, rlib.LOGICAL),
-    "integer": (13, 4, rlib.INTEGER),
+    "integer": (_INTEGERS, 4, rlib.INTEGER),
     "double": (14, 8, rlib.REAL),
     "complex": (15, 16, rlib.COMPLEX),
     "raw": (24, 1, rlib.RAW),
@@ -33,20 +33,32 @@ class Converter:
         self._bridge = bridge
         self._held: list[Sexp] = []
         self._failed = ffi.new("int *")
+        self.null = rlib.R_NilValue
+        self._dim, self._invoke = rlib.Rf_install(b"dim"), rlib.Rf_install(b"invoke")
+        self._keys: dict[str, Sexp] = {}
 
     def release(self) -> None:
         while self._held:
             rlib.R_ReleaseObject(self._held.pop())
 
-    def call(self, function: bytes, *arguments: Sexp) -> Sexp:
-        """Call a function of bridge.R or of base R. The result is not kept yet."""
-        build = rlib.Rf_lang2 if len(arguments) == 1 else rlib.Rf_lang3
-        call = rlib.Rf_protect(build(rlib.Rf_install(function), *arguments))
-        result = rlib.R_tryEval(call, self._bridge, self._failed)
+    def read_call(self, key: str, arguments: Any, channel: Channel) -> Sexp:
+        """Build the call of bridge.R's `invoke`. It is not kept, so evaluate it next."""
+        if key not in self._keys:
+            self._keys[key] = rlib.Rf_mkString(key.encode())
+            rlib.R_PreserveObject(self._keys[key])
+        return rlib.Rf_lang3(self._invoke, self._keys[key], self.read(arguments, channel))
+
+    def _call(self, function: bytes, argument: Sexp) -> Sexp:
+        """Call a function of bridge.R or of base R on a kept argument. The result is kept."""
+        return self.evaluate(rlib.Rf_lang2(rlib.Rf_install(function), argument))
+
+    def evaluate(self, call: Sexp) -> Sexp:
+        """The result is kept."""
+        result = rlib.R_tryEval(rlib.Rf_protect(call), self._bridge, self._failed)
         rlib.Rf_unprotect(1)
         if self._failed[0]:
             raise RuntimeError("R left the call without a value or an error.")
-        return result
+        return self.keep(result)
 
     def keep(self, value: Sexp) -> Sexp:
         # Not the protection stack, which a long list of matrices would overflow.
@@ -57,31 +69,39 @@ class Converter:
     def read(self, node: Any, channel: Channel) -> Sexp:
         """Build the R object for a node, reading its blocks. The result is not kept yet."""
         if node is None:
-            return rlib.R_NilValue
+            return self.null
         kind, data = node["type"], node["data"]
         if kind in _VECTORS:
             code, width, elements = _VECTORS[kind]
-            value = rlib.Rf_protect(rlib.Rf_allocVector(code, data["bytes"] // width))
-            channel.read_into(ffi.buffer(elements(value), data["bytes"]))
+            size = data["bytes"]
+            value = rlib.Rf_allocVector(code, size // width)
+            channel.read_into(ffi.buffer(elements(value), size))
         elif kind == "character":
             value = rlib.Rf_protect(rlib.Rf_allocVector(_STRINGS, len(data)))
             for index, text in enumerate(data):
                 rlib.SET_STRING_ELT(value, index, _r_string(text))
+            rlib.Rf_unprotect(1)
         else:
             value = rlib.Rf_protect(rlib.Rf_allocVector(_LIST, len(data)))
             for index, item in enumerate(data):
                 rlib.SET_VECTOR_ELT(value, index, self.read(item, channel))
+            rlib.Rf_unprotect(1)
+        if "dim" in node or "attributes" in node:
+            self._read_attributes(value, node, channel)
+        return value
+
+    def _read_attributes(self, value: Sexp, node: Any, channel: Channel) -> None:
+        rlib.Rf_protect(value)
         if "dim" in node:
-            dim = rlib.Rf_protect(rlib.Rf_allocVector(_VECTORS["integer"][0], len(node["dim"])))
+            dim = rlib.Rf_protect(rlib.Rf_allocVector(_INTEGERS, len(node["dim"])))
             rlib.INTEGER(dim)[0 : len(node["dim"])] = node["dim"]
-            rlib.Rf_setAttrib(value, rlib.Rf_install(b"dim"), dim)
+            rlib.Rf_setAttrib(value, self._dim, dim)
             rlib.Rf_unprotect(1)
         for name, item in node.get("attributes", ()):
             attribute = rlib.Rf_protect(self.read(item, channel))
             rlib.Rf_setAttrib(value, rlib.Rf_install(name.encode()), attribute)
             rlib.Rf_unprotect(1)
         rlib.Rf_unprotect(1)
-        return value
 
     def write(self, value: Sexp) -> Any:
         """The node for a kept R object. Its blocks point into R's memory until `release`."""
@@ -101,9 +121,8 @@ class Converter:
         else:
             return self._write_other(value)
 
-        attributes = self.call(b"attributes", value)
-        if attributes != rlib.R_NilValue:
-            self.keep(attributes)
+        if value.attrib != self.null:
+            attributes = self._call(b"attributes", value)
             names = strings(rlib.Rf_getAttrib(attributes, rlib.Rf_install(b"names")))
             for name, item in zip(names, items(attributes), strict=True):
                 if name == "dim":
@@ -118,8 +137,8 @@ class Converter:
         # In a list, so that a call or a symbol is not evaluated as an argument.
         box = self.keep(rlib.Rf_allocVector(_LIST, 1))
         rlib.SET_VECTOR_ELT(box, 0, value)
-        data, description = items(self.keep(self.call(b"as_data", box)))
-        if description == rlib.R_NilValue:
+        data, description = items(self._call(b"as_data", box))
+        if description == self.null:
             return self.write(data)
         return {"type": "opaque", "data": strings(description)[0]}
 

@@ -6,10 +6,12 @@ Numbers travel in the blocks, so they arrive bit for bit. Nothing received is ev
 import json
 from collections.abc import Iterable
 from io import BufferedIOBase
-from typing import Any, NamedTuple
+from typing import Any
 
 Message = dict[str, Any]
 NO_LIMIT = 1 << 62
+# Strings travel in the line, and a long one is not worth its memory.
+_LONGEST_KEPT_LINE = 4096
 
 
 class ProtocolError(Exception):
@@ -25,57 +27,73 @@ class Block:
         self.size, self.chunks = size, chunks
 
 
-class Channel(NamedTuple):
-    reader: BufferedIOBase
-    writer: BufferedIOBase
+class Channel:
+    """For one thread at a time. It keeps its JSON coders, which are slow to make."""
+
+    def __init__(self, reader: BufferedIOBase, writer: BufferedIOBase) -> None:
+        self.reader, self.writer = reader, writer
+        self._encoder = json.JSONEncoder(default=self._set_aside, check_circular=False)
+        self._decoder = json.JSONDecoder(object_hook=self._fill)
+        self._unsent: list[Block] = []
+        self._bytes_left = 0
+        self._last_line = b""
+        self._last_head: Message = {}
+
+    @property
+    def streams(self) -> tuple[BufferedIOBase, BufferedIOBase]:
+        return self.reader, self.writer
 
     def send(self, message: Message) -> None:
-        blocks: list[Block] = []
-
-        def set_aside(block: Block) -> dict[str, int]:
-            blocks.append(block)
-            return {"bytes": block.size}
-
-        text = json.JSONEncoder(default=set_aside, check_circular=False).encode(message)
-        write = self.writer.write
-        write(text.encode() + b"\n")
-        for block in blocks:
-            for chunk in block.chunks:
-                write(chunk)
+        try:
+            self.writer.write(self._encoder.encode(message).encode() + b"\n")
+            for block in self._unsent:
+                for chunk in block.chunks:
+                    self.writer.write(chunk)
+        finally:
+            self._unsent.clear()
         self.writer.flush()
 
     def receive_head(self) -> Message:
-        """The JSON alone. The caller must then read each block, in order, with `read_into`."""
-        message: Message = json.loads(self._line(NO_LIMIT).decode())
-        return message
+        """The JSON alone, not to be changed. The caller then reads each block with `read_into`."""
+        line = self._line(NO_LIMIT)
+        # Calls in a loop tend to differ only in their blocks.
+        if line == self._last_line:
+            return self._last_head
+        head: Message = json.loads(line.decode())
+        if len(line) <= _LONGEST_KEPT_LINE:
+            self._last_line, self._last_head = line, head
+        return head
 
     def receive(self, limit: int = NO_LIMIT) -> Message:
         """A whole message of at most `limit` bytes, with a bytearray for each block."""
         line = self._line(limit)
-        limit -= len(line)
-
-        def fill(item: dict[str, Any]) -> Any:
-            nonlocal limit
-            if len(item) != 1 or type(size := item.get("bytes")) is not int:
-                return item
-            if not 0 <= size <= limit:
-                raise ProtocolError("its answer is too large")
-            limit -= size
-            block = bytearray(size)
-            self.read_into(block)
-            return block
-
+        self._bytes_left = limit - len(line)
         try:
-            message = json.JSONDecoder(object_hook=fill).decode(line.decode())
+            text = line.decode()
+            message, end = self._decoder.raw_decode(text)
+            if isinstance(message, dict) and text[end:] == "\n":
+                return message
         except (ValueError, RecursionError):
-            message = None
-        if not isinstance(message, dict):
-            raise ProtocolError("its answer is not a message")
-        return message
+            pass
+        raise ProtocolError("its answer is not a message")
 
     def read_into(self, buffer: Any) -> None:
         if self.reader.readinto(buffer) != len(buffer):
             raise EOFError
+
+    def _set_aside(self, block: Block) -> dict[str, int]:
+        self._unsent.append(block)
+        return {"bytes": block.size}
+
+    def _fill(self, item: dict[str, Any]) -> Any:
+        if len(item) != 1 or type(size := item.get("bytes")) is not int:
+            return item
+        if not 0 <= size <= self._bytes_left:
+            raise ProtocolError("its answer is too large")
+        self._bytes_left -= size
+        block = bytearray(size)
+        self.read_into(block)
+        return block
 
     def _line(self, limit: int) -> bytes:
         line = self.reader.readline(limit)
