@@ -1,12 +1,13 @@
 """Wire nodes to Python values. NA never becomes a number, and names and attributes stay."""
 
+import struct
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crossfoot.core.values import INTEGERS_WITH_NA, NA, Opaque, RArray, RDict, RList, as_names
-from crossfoot.runtimes.to_r import NA_INTEGER, Node
+from crossfoot.runtimes.nodes import NA_INTEGER, Node
 
 DTYPES = {
     "double": np.float64,
@@ -15,6 +16,7 @@ DTYPES = {
     "complex": np.complex128,
     "raw": np.uint8,
 }
+_DOUBLE = struct.Struct("d")
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 
 
@@ -23,6 +25,9 @@ def decode(node: Node | None, unbox: bool = True) -> Any:
     if node is None:
         return None
     kind = node["type"]
+    if kind == "double" and unbox and len(node["data"]) == _DOUBLE.size and _is_bare(node):
+        # The commonest answer, which needs no array.
+        return _DOUBLE.unpack(node["data"])[0]
     if kind == "opaque":
         return Opaque(node["data"])
     attrs = {name: decode(item) for name, item in node.get("attributes", ())}
@@ -34,7 +39,7 @@ def decode(node: Node | None, unbox: bool = True) -> Any:
 
     values = _elements(kind, node["data"])
     if "factor" in classes:
-        from crossfoot.runtimes.frames import decode_factor
+        from crossfoot.runtimes.frames_from_r import decode_factor
 
         return decode_factor(values, attrs)
     if classes:
@@ -52,6 +57,10 @@ def decode(node: Node | None, unbox: bool = True) -> Any:
         # None would read as NULL.
         return NA if values[0] is None else values.item()
     return values
+
+
+def _is_bare(node: Node) -> bool:
+    return "dim" not in node and not node.get("attributes")
 
 
 def _elements(kind: str, data: Any) -> NDArray[Any]:
@@ -103,7 +112,7 @@ def _classed(values: NDArray[Any], attrs: dict[str, Any], classes: tuple[Any, ..
 
 def _list(node: Node, attrs: dict[str, Any], classes: tuple[Any, ...]) -> Any:
     if "data.frame" in classes:
-        from crossfoot.runtimes.frames import decode_frame
+        from crossfoot.runtimes.frames_from_r import decode_frame
 
         frame = decode_frame([decode(item, unbox=False) for item in node["data"]], attrs)
         if frame is not None:
