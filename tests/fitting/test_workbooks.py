@@ -119,6 +119,23 @@ def test_formulas_with_no_result(tmp_path, suffix):
         read_table(path)
 
 
+@pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [([], ["=1+1"]), ([], ["=1+1", "=2+2"]), ([None], [None, "=1+1"]), (["=1+1"], [])],
+)
+@pytest.mark.parametrize("labels", [False, True])
+def test_formulas_with_no_result_and_no_header(tmp_path, suffix, before, after, labels):
+    path = tmp_path / f"table{suffix}"
+    # A first column that counts the rows must not pass for row names under a short header.
+    values = [[number if labels else a, b] for number, (a, b, _) in enumerate(VALUES, 1)]
+    rows = [[*before, *row, *after] for row in values]
+    WRITERS[suffix](path, {"Data": [["Houses"], [None] * len(before) + ["a", "b"], *rows]})
+    with pytest.raises(TableError, match=r"Row 3, column .* has a formula with no saved result"):
+        read_table(path)
+    assert read_table(path, "b", ["a"]).values.tolist() == values
+
+
 def with_last_row(tmp_path, cell):
     """A workbook whose last row has this XML for each cell, with no addresses."""
     write_xlsx(tmp_path / "plain.xlsx", {"Data": VALUES})

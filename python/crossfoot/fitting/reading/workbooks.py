@@ -38,10 +38,12 @@ class _Sheet:
         # calamine starts at the first row, but at the first column that has a value.
         margin = [""] * (self.values.start[1] if self.values.start else 0)
         stored = chain(self.values.iter_rows() if self.values.height else (), repeat([]))
+        # Its rows may stop short of a column of errors, and a header must be as wide as its table.
+        width = max((max(columns) + 1 for columns in self.errors.values()), default=0)
         for index, values in enumerate(islice(stored, self.height)):
             cells = margin + [_spelled(value) for value in values]
+            cells += [""] * (width - len(cells))
             for column, error in self.errors.get(index, {}).items():
-                cells += [""] * (column + 1 - len(cells))
                 cells[column] = error
             yield index + 1, cells
 
