@@ -9,7 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
+from crossfoot import Pair, RError
+from crossfoot.core.errors import RecordingError
 from crossfoot.parity.recording import text
+from crossfoot.parity.recording.player import Player
+from crossfoot.parity.recording.recorder import Recorder
+from crossfoot.runtimes import host
 from crossfoot.runtimes.settings import DEFAULT_R, load_settings
 
 TESTS = """
@@ -210,6 +215,117 @@ def test_an_answer_is_replayed_only_as_often_as_r_gave_it(pytester, replay):
     assert passes(pytester.runpytest_subprocess("--r-record"))
     pytester.makepyfile(test_f=test.format("pair.r() == pair.r()"))
     replay().stdout.fnmatch_lines(["*stale*not as often*"])
+
+
+@pytest.fixture
+def calls(tmp_path, monkeypatch):
+    """Calls a new Pair with each argument, through a Recorder, a Player, or None for live R."""
+
+    def run(kind, code, *arguments):
+        path = tmp_path / "calls.json"
+        tape = Recorder(path, [tmp_path]) if kind is Recorder else kind and Player(path)
+        monkeypatch.setattr(host, "tape", tape)
+        pair, values = Pair(abs, code), []
+        for argument in arguments:
+            try:
+                values.append(pair.r(argument))
+            except RError:
+                values.append("error")
+        if kind is Recorder:
+            tape.finish(completed=True)
+        return values
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "function(n) sum(runif(n))",
+        "function(n) { x <- runif(1); set.seed(n); x }",
+        "function(n) if (n == 1) set.seed(5) else runif(1)",
+        "function(n) if (n == 1) { runif(1); stop('no') } else runif(1)",
+        "function(n) { if (n == 1) RNGkind('Wichmann-Hill'); set.seed(1); runif(1) }",
+        "k <- 0; function(n) k <<- k + n",
+        "function(n) if (n == 1) .k <<- 1 else exists('.k')",
+        "local({ k <- 0; function(n) k <<- k + n })",
+        "local({ k <- c(0, 0); local(function(n) { k[n] <<- 1; sum(k) }) })",
+        "box <- list(list(new.env())); function(n) { assign(letters[n], 1, box[[1]][[1]]); length(box[[1]][[1]]) }",
+        "(function(e) function(n) { assign(letters[n], 1, e); length(e) })(new.env())",
+        "a <- setRefClass('A', list(k = 'numeric'), methods = list(add = function(n) k <<- k + n))(k = 0); function(n) a$add(n)",
+        "function(n) if (n == 1) options(digits = 3) else format(pi)",
+        "function(n) if (n == 1) { options(k = 1); splines::bs(1:9)[1] } else getOption('k', 0)",
+        "function(n) if (n == 1) Sys.setenv(K = 'set') else Sys.getenv('K')",
+        "function(n) if (n == 1) setwd('..') else getwd()",
+        "function(n) if (n == 1) library(splines) else exists('bs')",
+    ],
+)
+def test_an_answer_holds_only_after_the_calls_that_changed_the_session(calls, code):
+    live = calls(None, code, 1, 2)
+    assert calls(None, code, 2) != live[1:]
+    assert repr(calls(Recorder, code, 1, 2)) == repr(calls(Player, code, 1, 2)) == repr(live)
+    with pytest.raises(RecordingError, match=r"after other calls.*--r-record"):
+        calls(Player, code, 2)
+    calls(Recorder, code, 2, 1)
+    with pytest.raises(RecordingError, match="after other calls"):
+        calls(Player, code, 1, 2)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "g <- function(n) { for (i in 1:99) n <- n + i; n }; function(n) g(n) + g(n)",
+        "function(n) { warning('w'); if (n == 1) stop('no'); n }",
+        "function(n) { set.seed(n); runif(1) }",
+        "function(n) { old <- options(digits = 3); on.exit(options(old)); format(pi * n) }",
+        "function(n) { library(splines); bs(1:9)[n] }",
+        "function(n) { require(splines); bs(1:9)[n] }",
+        "function(n) { loadNamespace('parallel'); grid::is.unit(n) }",
+        "delayedAssign('k', 1 + 1); delayedAssign('never', quit()); function(n) n * k",
+        "(function(k, absent, never = quit(), ...) function(n) n * k)(1 + 1, z = quit())",
+        "makeActiveBinding('never', function() quit(), globalenv()); function(n) n",
+        "fit <- lm(dist ~ speed, cars); function(n) unname(predict(fit, list(speed = n)))",
+        "setGeneric('g', function(x) standardGeneric('g')); setMethod('g', 'ANY', function(x) x); function(n) g(n)",
+        "a <- setRefClass('A', list(k = 'numeric'), methods = list(add = function(n) k + n))(k = 0); function(n) a$add(n)",
+        "function(n) if (n == 2) quit() else n",
+    ],
+)
+@pytest.mark.filterwarnings("ignore::crossfoot.RWarning")
+def test_answers_that_owe_nothing_to_earlier_calls_hold_in_any_order(calls, code):
+    one, two, three = calls(Recorder, code, 1, 2, 3)
+    assert three != "error"
+    assert calls(Player, code, 3, 1, 2) == [three, one, two]
+
+
+def test_a_call_that_had_no_answer_may_have_changed_the_session(calls, tmp_path):
+    calls(Recorder, "runif", 1)
+    host.tape, pair = Player(tmp_path / "calls.json"), Pair(abs, "runif")
+    for argument, told in [(2, "these arguments"), (1, "after other calls")]:
+        with pytest.raises(RecordingError, match=told):
+            pair.r(argument)
+
+
+SHARED = """
+import pytest
+from crossfoot import Disagreement, Pair, vector
+pure, random = Pair(lambda x: x, "function(x) { set.seed(1); abs(x) }"), Pair(len, "runif")
+
+def test_first():
+    pytest.raises(Disagreement, pure.explore, vector("n"), max_examples=20)
+    pure.check(1)
+def test_second(): pure.check(2)
+def test_draw(): random.r(1)
+def test_draw_again(): assert random.r(1) < 0.5
+"""
+
+
+def test_a_pair_that_tests_share(pytester, replay):
+    pytester.makepyfile(test_shared=SHARED)
+    pytester.runpytest_subprocess("--r-record").assert_outcomes(passed=4)
+    replay().assert_outcomes(passed=4)
+    result = replay(*(f"test_shared.py::test_{name}" for name in ("second", "first", "draw_again")))
+    result.assert_outcomes(passed=2, failed=1)
+    result.stdout.fnmatch_lines(["*test_draw_again.json is stale*the seed of its R session*"])
 
 
 def test_recording_again_says_which_answers_changed(project):

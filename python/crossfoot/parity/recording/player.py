@@ -1,7 +1,7 @@
 """Answer one test's or fixture's calls of R from its recording."""
 
 import contextlib
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,15 +35,30 @@ class Player:
     ) -> dict[str, Any]:
         key = storage.arguments_hash(arguments)
         reason = f"it has no answers of {function}"
+        history = storage.history_of(session)
+        differing: list[str] = []
         with self._reading():
             changes = self._changes(session, function)
             for index, change in changes.items():
                 # Each answer is given once and in its turn, since R may have state or randomness.
-                if not change and (answers := self._answers.get((index, key))):
-                    reply = text.text_to_reply(answers.popleft())
-                    read_reply(reply)
-                    return reply
-        if changes:
+                answers = [] if change else self._answers.get((index, key), [])
+                for position, call in enumerate(answers):
+                    if not (differing := history.differences(call)):
+                        reply = text.text_to_reply(answers.pop(position)["reply"])
+                        read_reply(reply)
+                        history.add(sources.function_name(function), call)
+                        return reply
+            # The caller may do without this answer, but live R would have made the call.
+            for call in self._recording.calls:
+                if call["function"] in changes:
+                    history.lose_track(call.get("changes", ()))
+        if differing:
+            reason = (
+                f"{function} was recorded after other calls, and calls change the "
+                f"{' and '.join(differing)} of its R session. If tests share its Pair, run them "
+                "as they were recorded or give each its own"
+            )
+        elif changes:
             other_calls = f"{function} was not called with these arguments, or not as often"
             reason = next(filter(None, changes.values()), other_calls)
         raise self.stale(reason)
@@ -86,10 +101,10 @@ class Player:
         return storage.load(self._path)
 
     @cached_property
-    def _answers(self) -> dict[tuple[int, str], deque[dict[str, Any]]]:
-        answers: dict[tuple[int, str], deque[dict[str, Any]]] = defaultdict(deque)
+    def _answers(self) -> dict[tuple[int, str], list[dict[str, Any]]]:
+        answers: dict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
         for call in self._recording.calls:
-            answers[call["function"], call["arguments"]].append(call["reply"])
+            answers[call["function"], call["arguments"]].append(call)
         return answers
 
     @contextlib.contextmanager

@@ -6,17 +6,24 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from crossfoot.core.comparator import compare
-from crossfoot.core.errors import RecordingError
+from crossfoot.core.errors import RecordingError, SetupError
 from crossfoot.core.function import Call
 from crossfoot.core.rules import Rules
 from crossfoot.core.text import printable
 from crossfoot.parity.recording import explorations, sources, storage, text
 from crossfoot.parity.recording.explorations import Explored
 from crossfoot.parity.recording.storage import Recording
-from crossfoot.runtimes.r_session import RDefinition, RSession, read_reply
+from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RDefinition, RSession, read_reply
+from crossfoot.runtimes.to_r import Node, r_list
 
 # A function's name, the hash of the arguments, and how often it had been called with them.
 _CallKey = tuple[str, str, int]
+_WATCHER_CODE = Path(__file__).with_name("session_state.R").read_text("utf-8")
+# Apart from users' names, and without its source, whose lines would be quoted in their errors.
+_WATCHER = RDefinition(
+    f'base::eval(base::parse(text = r"---({_WATCHER_CODE})---", keep.source = FALSE), '
+    "base::new.env(parent = base::baseenv()))"
+)
 
 
 class Recorder:
@@ -32,14 +39,21 @@ class Recorder:
         self, session: RSession, function: RDefinition, arguments: Any, timeout: float | None
     ) -> dict[str, Any]:
         key = storage.arguments_hash(arguments)
-        reply = session.ask(function, arguments, timeout)
+        history = storage.history_of(session)
+        with session._lock:
+            reply, effects = _ask_and_watch(session, function, arguments, timeout)
+            state = {"after": history.before(effects.get("own", ()))} | effects
+            # add_call fills in the function's position.
+            call: dict[str, Any] = {"function": None, "arguments": key}
+            call |= {name: item for name, item in state.items() if item}
+            history.add(sources.function_name(function), call | {"reply": reply})
         # After every call, because a call can load a package or read a file.
         self._note_versions(session)
         entry = sources.describe_function(
             function, session.accessed, session.settings, self._project
         )
         self._functions[entry["function"]] = function, session
-        self._new.add_call(entry, key, text.reply_to_text(reply))
+        self._new.add_call(entry, call | {"reply": text.reply_to_text(reply)})
         return reply
 
     def versions(self) -> dict[str, Any]:
@@ -90,6 +104,8 @@ class Recorder:
 
     def _still_holds(self, old: Recording) -> bool:
         """Whether a replay could use it for each function that was called now."""
+        if old.calls[0].get("after") != self._new.calls[0].get("after"):
+            return False
         for name, (function, session) in self._functions.items():
             entries = [entry for entry in old.functions if entry["function"] == name]
             changes = (
@@ -116,7 +132,7 @@ class Recorder:
             recorded = _calls_by_key(new)
             for key, call in _calls_by_key(old).items():
                 if key not in recorded:
-                    new.add_call(old.functions[call["function"]], call["arguments"], call["reply"])
+                    new.add_call(old.functions[call["function"]], call)
 
     def _changed_answers(self, old: Recording) -> Iterator[str]:
         before, now = _calls_by_key(old), _calls_by_key(self._new)
@@ -130,6 +146,27 @@ class Recorder:
             if changes:
                 count = f"{len(changes)} of {len(keys)}"
                 yield printable(f"{count} answers of {function} changed: {'; '.join(changes[:3])}")
+
+
+def _ask_and_watch(
+    session: RSession, function: RDefinition, arguments: Node, timeout: float | None
+) -> tuple[dict[str, Any], dict[str, list[str]]]:
+    """RSession.ask in its steps, since what loading the function does is no effect of the call."""
+    worker = session._ready_worker()
+    watcher = session._keys.get(_WATCHER) or session._define(worker, _WATCHER, DEFAULT_TIMEOUT)
+    key = session._keys.get(function) or session._define(worker, function, timeout)
+
+    def look(step: str) -> Any:
+        outcome = read_reply(session._request(worker, watcher, r_list([step]), DEFAULT_TIMEOUT))
+        if not outcome.ok:
+            raise SetupError(
+                f"Cannot record what {function} does to its session. {outcome.message}"
+            )
+        return outcome.value
+
+    look("before")
+    reply = session._request(worker, key, arguments, timeout)
+    return reply, {} if "status" in reply else look("after")
 
 
 def _calls_by_key(recording: Recording) -> dict[_CallKey, dict[str, Any]]:

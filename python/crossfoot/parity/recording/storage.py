@@ -5,6 +5,8 @@ import json
 import os
 import re
 import uuid
+import weakref
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,21 +26,59 @@ class Recording:
     versions: dict[str, Any] = field(default_factory=dict)
     # Each is {"function", "sources", "listings", "settings"}. Calls refer to them by position.
     functions: list[dict[str, Any]] = field(default_factory=list)
-    # Each is {"function", "arguments": hash, "reply"}.
+    # Each is {"function", "arguments": hash, "reply"}, and what History needs of it.
     calls: list[dict[str, Any]] = field(default_factory=list)
     # Each is {"space", "strategies", "hypothesis", "whole"}. Inputs refer to them by position.
     explorations: list[dict[str, Any]] = field(default_factory=list)
     # Each is {"exploration", "edges", "arguments"}.
     inputs: list[dict[str, Any]] = field(default_factory=list)
 
-    def add_call(self, function: dict[str, Any], arguments: str, reply: dict[str, Any]) -> None:
+    def add_call(self, function: dict[str, Any], call: dict[str, Any]) -> None:
         if function not in self.functions:
             self.functions.append(function)
         index = self.functions.index(function)
-        self.calls.append({"function": index, "arguments": arguments, "reply": reply})
+        self.calls.append(call | {"function": index})
 
     def inputs_of(self, exploration: int) -> list[dict[str, Any]]:
         return [entry for entry in self.inputs if entry["exploration"] == exploration]
+
+
+class History:
+    """The calls that have changed an R session, as a hash for each part of it, such as the seed.
+
+    A recorded call has the parts that it `changes`, those that it sets for its `own` use, and the
+    history of the rest that it came `after`. Each is left out if it is empty.
+    """
+
+    def __init__(self) -> None:
+        self._parts: dict[str, str] = {}
+
+    def before(self, own: Iterable[str]) -> dict[str, str]:
+        return {part: self._parts[part] for part in sorted(self._parts.keys() - set(own))}
+
+    def differences(self, call: dict[str, Any]) -> list[str]:
+        """The parts that are not as they were when the call was recorded."""
+        now, then = self.before(call.get("own", ())), call.get("after", {})
+        return sorted({part for part, _ in now.items() ^ then.items()})
+
+    def add(self, function: str, call: dict[str, Any]) -> None:
+        for part in call.get("changes", ()):
+            step = [self._parts.get(part), call.get("after"), function, call["arguments"]]
+            self._parts[part] = hashlib.sha256(json.dumps(step).encode()).hexdigest()[:16]
+        # After a crash or a timeout, the next call has a new session.
+        if "status" in call["reply"]:
+            self._parts.clear()
+
+    def lose_track(self, parts: Iterable[str]) -> None:
+        self._parts |= dict.fromkeys(parts, "unknown")
+
+
+# By session, since a Pair can outlive the test or the fixture that a recording is for.
+_histories: "weakref.WeakKeyDictionary[object, History]" = weakref.WeakKeyDictionary()
+
+
+def history_of(session: object) -> History:
+    return _histories.setdefault(session, History())
 
 
 def recording_path(module: Path, owner: str) -> Path:
