@@ -38,5 +38,5 @@ def test_the_grader_knows_no_exercise(root):
         *root.glob("python/crossfoot/grading/**/*.py"),
         *root.glob("python/crossfoot/grading/**/*.R"),
     ]
-    words = ("exercises.ex1", "exercises.ex2", "ex1data", "sigmoid", "alpha")
+    words = ("exercises.ex1", "exercises.ex2", "ex1data", "sigmoid", "theta")
     assert [(f.name, word) for f in files for word in words if word in f.read_text()] == []

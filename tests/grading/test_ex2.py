@@ -15,6 +15,10 @@ def costFunctionReg(theta, X, y, lam):
 BOTH = {"regularized-cost": [], "regularized-gradient": []}
 
 
+def in_both(pitfall):
+    return {role: [pitfall] for role in BOTH}
+
+
 def found(report):
     return {
         f.role: f.pitfall_names if f.mistakes or f.verdict == "correct" else f.verdict
@@ -39,9 +43,9 @@ def test_the_implementations_pass(check_path, language):
         (TOGETHER.replace(", lam)", ")").replace("lam", "0.1"), BOTH),
         (TOGETHER.replace("lam", "learningRate"), BOTH),
         (TOGETHER.replace("free @ free", "theta @ theta"), BOTH | {"regularized-cost": ["intercept-penalized"]}),
-        (TOGETHER.replace("0, theta[1:]", "0, 0, theta[2:]"), dict.fromkeys(BOTH, ["penalty-on-some"])),
-        (TOGETHER.replace("    free", "    lam = 1\n    free"), dict.fromkeys(BOTH, ["fixed-lambda"])),
-        (TOGETHER.replace("np.r_[0, theta[1:]]", "0 * theta"), dict.fromkeys(BOTH, ["penalty-always-zero"])),
+        (TOGETHER.replace("0, theta[1:]", "0, 0, theta[2:]"), in_both("penalty-on-some")),
+        (TOGETHER.replace("    free", "    lam = 1\n    free"), in_both("fixed-lambda")),
+        (TOGETHER.replace("np.r_[0, theta[1:]]", "0 * theta"), in_both("penalty-always-zero")),
         (TOGETHER.replace("* free\n", "* free**3\n"), BOTH | {"regularized-gradient": "wrong"}),
         (f"def cost(X, y, theta): return {LOSS}, {SLOPE}", {"cost": [], "gradient": []}),
         (f"def cost(theta, X, y): return {LOSS.replace('theta))', 'theta) + 1e-5)')}", {"cost": []}),

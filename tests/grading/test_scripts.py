@@ -88,7 +88,7 @@ IN_R = [
     ("loop-runs-once", "i in 1:n", "i in n"),
     ("history-off-by-one", "numeric(n)", "numeric(n + 1)"),
     ("first-row-as-header", ", header = FALSE)", "); names(d) <- c('V1', 'V2', 'V3')"),
-    ("recycled-means", "X <- cbind(1, Z)", "X <- as.matrix(d[, 1:2]); X <- cbind(1, (X - colMeans(X)) / apply(X, 2, sd))"),
+    ("divergence recycled-means", "X <- cbind(1, Z)", "X <- as.matrix(d[, 1:2]); X <- cbind(1, (X - colMeans(X)) / apply(X, 2, sd))"),
     ("unscaled-query", "c(1, house)", "c(1, 1650, 3)"),
     ("swapped-query", "V1 = 1650, V2 = 3", "V1 = 3, V2 = 1650"),
 ]  # fmt: skip

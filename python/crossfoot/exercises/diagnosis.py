@@ -191,10 +191,14 @@ class Examinee:
         is_proved = min(same_numbers, telling) >= _FEWEST_INPUTS
         return sum(map(version.suits, cases)) if is_proved else 0
 
-    def _strength(self, explanation: Explanation, cases: Sequence[TestCase]) -> tuple[int, int]:
-        """Numbers that are predicted are better evidence than a breakdown."""
+    def _strength(
+        self, explanation: Explanation, cases: Sequence[TestCase]
+    ) -> tuple[int, int, int]:
+        """Numbers that are predicted are better evidence than a breakdown. The rest breaks ties."""
         predicted = sum(explanation.version(case.call).ok for case in cases)
-        return predicted, sum(map(self.looks_like, explanation.pitfalls))
+        scopes = [scope for each in explanation.version.variants for scope, _ in each.replacements]
+        is_its_own = all(scope is self.task for scope in scopes)
+        return predicted, sum(map(self.looks_like, explanation.pitfalls)), is_its_own
 
 
 def wrong_variants(task: Task, language: Language, constants: Sequence[float]) -> list[Variant]:

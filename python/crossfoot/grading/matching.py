@@ -153,7 +153,7 @@ class Matcher:
                     self._learner(first.learner.definition, task), examined, is_twin
                 )
                 if not each.is_faulty or (
-                    is_twin and _always_answers(each, share=1) and _differs_in_size(task, own)
+                    is_twin and _always_answers(each, share=1) and _is_further_result(each, first)
                 ):
                     yield each
 
@@ -238,10 +238,11 @@ def _always_answers(each: Examined, share: float = 1 / 3) -> bool:
     return answered >= share * len(cases)
 
 
-def _differs_in_size(one: Task, other: Task) -> bool:
-    """Otherwise its one answer would be taken for both tasks'."""
-    sizes = [str(getattr(Version(t)(t.cases[0].call).value, "shape", "")) for t in (one, other)]
-    return sizes[0] != sizes[1]
+def _is_further_result(each: Examined, first: Examined) -> bool:
+    """Whether the same call gave it, beside the first task's one answer of another size."""
+    tasks = first.learner.task, each.learner.task
+    own, other = (getattr(Version(t)(t.cases[0].call).value, "shape", None) for t in tasks)
+    return own is not None and own != other and each.finding.convention == first.finding.convention
 
 
 def _behaves_like(each: Examined) -> bool:

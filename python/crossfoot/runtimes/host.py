@@ -1,6 +1,6 @@
 """What a program that hosts crossfoot, such as pytest, may replace. Cheap to import."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from crossfoot.runtimes.r_definition import RDefinition
     from crossfoot.runtimes.settings import Settings
 
+Ask = Callable[["RDefinition", "Node"], dict[str, Any]]
+
 
 class Session(Protocol):
     """What an interceptor may use of the R session whose call it was given."""
@@ -17,9 +19,9 @@ class Session(Protocol):
     settings: "Settings"
     accessed: "FileAccess"
 
-    def ask(
-        self, function: "RDefinition", arguments: "Node", timeout: float | None
-    ) -> dict[str, Any]: ...
+    def reserved(
+        self, functions: "Sequence[RDefinition]", timeout: float | None
+    ) -> AbstractContextManager[Ask]: ...
 
     def describe(self) -> dict[str, Any]: ...
 

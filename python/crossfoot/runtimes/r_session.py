@@ -1,11 +1,12 @@
 """Call R functions in a session of their own, which is replaced if it is lost."""
 
+import contextlib
 import os
 import re
 import threading
 import warnings
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from crossfoot.core.errors import RError, RWarning, SetupError
@@ -100,6 +101,18 @@ class RSession:
             worker = self._ready_worker()
             key = self._keys.get(function) or self._define(worker, function, timeout)
             return self._request(worker, key, arguments, timeout)
+
+    @contextlib.contextmanager
+    def reserved(
+        self, functions: Sequence[RDefinition], timeout: float | None
+    ) -> Iterator[host.Ask]:
+        """Load these functions, and give a way to call them with no other thread's call between."""
+        with self._lock:
+            worker = self._ready_worker()
+            keys = {f: self._keys.get(f) or self._define(worker, f, timeout) for f in functions}
+            yield lambda function, arguments: self._request(
+                worker, keys[function], arguments, timeout
+            )
 
     def describe(self) -> dict[str, Any]:
         """The versions of R, rpy2 and the loaded packages, R's BLAS, and the collation."""

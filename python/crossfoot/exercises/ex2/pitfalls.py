@@ -24,7 +24,9 @@ from crossfoot.exercises.pitfalls import Edit
 _PENALTY = r"(lambda_|lam|reg).*(\*\*|\^|theta) | lambda_ | theta.*(\*\*|\^)|square"
 
 
-@sigmoid.pitfall(fix="Use exp(-z).", clue="exp", edit=Edit("python", "np.exp(-z)", "np.exp(z)"))
+@sigmoid.pitfall(
+    fix="Use exp(-z).", clue=r"exp\(\s*[^-\s] | exp", edit=Edit("python", "np.exp(-z)", "np.exp(z)")
+)
 def sigmoid_sign(z: Floats) -> Any:
     """The sigmoid falls where it should rise.
 

@@ -94,7 +94,9 @@ class Absent(Inert):
 def importer(local: Callable[[str], ModuleType | None]) -> Callable[..., Any]:
     """An `__import__` that looks among the solution's files with `local`."""
 
-    def learner_import(name: str, _globals: Any, _locals: Any, wanted: Any, level: int) -> Any:
+    def learner_import(
+        name: str, _globals: Any = None, _locals: Any = None, wanted: Any = (), level: int = 0
+    ) -> Any:
         parts = name.split(".")
         top = parts[0]
         if top == "pylab":

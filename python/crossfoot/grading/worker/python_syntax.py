@@ -127,7 +127,7 @@ def _lambda_name(statement: ast.stmt) -> str | None:
 
 
 def is_setting(statement: ast.stmt) -> bool:
-    """A docstring, or an assignment of plain literals or of another name, such as `alpha = 0.01`."""
+    """A docstring, or an assignment of plain literals or of another name, such as `rate = 0.01`."""
     if isinstance(statement, ast.Expr | ast.Pass):
         return isinstance(getattr(statement, "value", ast.Constant(None)), ast.Constant)
     if not isinstance(statement, ast.Assign | ast.AnnAssign) or statement.value is None:

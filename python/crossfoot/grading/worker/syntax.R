@@ -4,7 +4,7 @@ is_definition <- function(node) {
   is_assignment(node) && !is.call(node[[2]]) && is_call_to(node[[3]], "function")
 }
 
-# An assignment of plain literals, such as alpha <- 0.01.
+# An assignment of plain literals, such as rate <- 0.01.
 is_setting <- function(node) {
   is_assignment(node) && is.name(node[[2]]) &&
     all(all.names(node[[3]]) %in% c("-", "+", "*", "/", "^", "(", "c"))
@@ -38,7 +38,7 @@ iterates <- function(node) {
   }, TRUE))
 }
 
-# The variables that are read before they are set. In R, theta <- theta - step reads a global.
+# The variables that are read before they are set. In R, x <- x - step reads a global.
 free_variables <- function(fn) {
   seen <- new.env()
   seen$set <- names(formals(fn))

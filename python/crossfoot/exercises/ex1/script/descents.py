@@ -116,7 +116,8 @@ class Loop:
     def could_descend(self) -> bool:
         """A loop over the rows only adds them up."""
         over_rows = any(abs(self.event.passes - len(each.y)) <= 1 for each in self.datasets)
-        has_rate = any(0 < number < 1 for number in self.settings)
+        given = numbers_in(given_from_outside(self.event), 1)
+        has_rate = any(0 < n < 1 for n in self.settings) or ((given > 0) & (given <= 3)).any()
         return bool(self.datasets and has_rate and not over_rows and self.updated)
 
     def candidates(self, datasets: Sequence[Dataset]) -> Iterator[Descent]:
