@@ -11,10 +11,17 @@ from crossfoot.exercises.ex1 import regression
 from crossfoot.exercises.ex1.exercise import exercise
 
 
-def test_ex1_prints_the_steps_then_the_pitfalls_and_the_versions(crossfoot):
-    result = crossfoot("ex1")
+def test_ex1_leads_with_the_verdict_and_fits_a_screen(crossfoot):
+    lines = crossfoot("ex1").stdout.splitlines()
+    assert "agree with the exact referee" in lines[0]
+    assert [line.split()[-2:] for line in lines[4:6]] == [["32.07"] * 2, ["293081.5"] * 2]
+    assert (sum(line.startswith("caught") for line in lines), len(lines) <= 24) == (8, True)
+
+
+def test_ex1_gives_the_steps_on_request(crossfoot):
+    result = crossfoot("ex1", "--details")
     assert result.returncode == 0
-    order = ["32.07273388", "293081.4643", "1.010811125", "caught length-counts-cells", "rpy2"]
+    order = ["caught length-counts-cells", "32.07273388", "293081.4643", "1.010811125", "rpy2"]
     places = [result.stdout.index(text) for text in order]
     assert places == sorted(places)
 

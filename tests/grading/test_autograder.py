@@ -101,7 +101,9 @@ def test_there_are_results_even_if_nothing_was_installed(gradescope):
 
 def test_the_users_text_stays_text(gradescope):
     text = "a b'\"; touch made $(touch made) `touch made`\n*"
-    upload(gradescope, "--require", text, "--hints", "where")
+    options = [f"--require={text}", "--hints=where"]
+    (gradescope.parent / "autograder.zip").write_bytes(build(options, [], load_settings()))
+    unpack(gradescope)
     assert {f"--require={text}", "--hints=where", "--unconfined"} < set(
         options_given_to_check(gradescope)
     )
@@ -139,3 +141,9 @@ def test_only_an_earlier_autograder_is_replaced(gradescope, capsys):
     assert cli.main(["gradescope", "submissions.zip"]) == 2
     assert "is not an autograder" in capsys.readouterr().err
     assert zipfile.Path("submissions.zip", "ex1.py").read_text() == "work"
+
+
+def test_a_built_in_exercise_is_passed_on_and_an_unknown_role_is_refused(gradescope, crossfoot):
+    upload(gradescope, "--exercise", "ex2")
+    assert "--exercise=ex2" in options_given_to_check(gradescope)
+    assert "There is no role" in crossfoot("gradescope", "a.zip", "--require", "nothing").stderr

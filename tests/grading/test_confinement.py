@@ -70,7 +70,7 @@ def cost_that(file, action):
         ),
         ("ex1_py", "[os.mkdir(str(i)) for i in range(1200)]", "more than 1,000 files"),
         ("ex1_R", "repeat writeLines('x')", "timed out"),
-        ("ex1_R", "quit(status = 0)", "quit with status 0"),
+        ("ex1_R", "base::quit(status = 0)", "quit with status 0"),
         ("ex1_R", "numeric(1e9)", "cannot allocate"),
         ("ex1_R", "system('true', intern = TRUE)", "popen"),
     ],

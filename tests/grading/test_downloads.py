@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crossfoot.grading import collecting
+from crossfoot.grading.submissions import collecting
 from crossfoot.grading.submissions.collecting import collect
 from crossfoot.grading.submissions.documents import Unreadable
 from crossfoot.grading.submissions.downloads import Student, find_solutions

@@ -5,7 +5,7 @@ import pytest
 
 from crossfoot import cli
 from crossfoot.exercises.ex1 import regression
-from crossfoot.exercises.ex1.exercise import exercise
+from crossfoot.exercises.ex1.run import SHOWN_PITFALLS
 
 
 def test_the_exercise_page(tmp_path, read_page):
@@ -19,8 +19,9 @@ def test_the_exercise_page(tmp_path, read_page):
     assert "|Python - R|" in gap
     assert all(f"alpha {alpha}" in rates for alpha in (0.01, 0.03, 0.1, 0.3))
     assert len(pitfalls) == 6
-    for pitfall in filter(lambda pitfall: pitfall.in_exercise, exercise.pitfalls.values()):
-        assert pitfall.wrong_line in page.text
+    assert all(page.text.index(name) < page.text.index("Profit against") for name in SHOWN_PITFALLS)
+    assert page.text.index("Pitfalls") < page.text.index("32.07273388")
+    assert "(2 * length(X))" in page.text
     assert "def gradient_descent(" in page.text
     assert "gradient_descent <- function" in page.text
     assert "794.702" in page.text

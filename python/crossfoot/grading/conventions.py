@@ -1,4 +1,4 @@
-"""One way to call a learner's function, such as f(X, y, theta) with y as a column."""
+"""One way to call a learner's function, such as f(X, y) with y as a column."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

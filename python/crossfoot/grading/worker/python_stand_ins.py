@@ -90,6 +90,9 @@ class Absent(Inert):
         note(self.reason, "absent")
         return self
 
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self, self))
+
 
 def importer(local: Callable[[str], ModuleType | None]) -> Callable[..., Any]:
     """An `__import__` that looks among the solution's files with `local`."""

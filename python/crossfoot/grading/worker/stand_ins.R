@@ -6,7 +6,7 @@ plotting <- c(
   "axis", "mtext", "segments", "arrows", "layout", "dev.new", "dev.off", "dev.copy", "png", "jpeg",
   "pdf", "svg", "x11", "X11", "windows", "quartz", "graphics.off", "ggplot", "qplot", "View"
 )
-idle <- c("Sys.sleep", "setwd", "install.packages", "flush.console", "rm", "browser", "system")
+idle <- c("Sys.sleep", "setwd", "install.packages", "flush.console", "rm", "browser")
 
 make_stand_ins <- function() {
   stand_ins <- new.env(parent = globalenv())
