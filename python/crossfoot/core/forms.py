@@ -21,6 +21,7 @@ from crossfoot.core.values import (
     RArray,
     RDict,
     RList,
+    if_imported,
     is_na,
     is_none_or_na,
     was_integer,
@@ -103,7 +104,7 @@ def as_form(value: Any) -> Form:
         return _array(np.array([value]))
     if _is_scalar(value):
         return _array(np.array([value], dtype=object))
-    if (pandas := sys.modules.get("pandas")) and (form := _from_pandas(value, pandas)):
+    if (pandas := if_imported("pandas")) and (form := _from_pandas(value, pandas)):
         return form
     if isinstance(value, RDict):
         return _r_list(list(value.values()), list(value))

@@ -1,5 +1,6 @@
 """Python forms of the R values that numpy, pandas and the built-in types cannot hold."""
 
+import importlib
 import struct
 import sys
 from collections.abc import Iterable, Mapping
@@ -22,8 +23,14 @@ def is_na(values: Floats) -> NDArray[np.bool_]:
     return np.asarray(np.isnan(values) & (low_word == 1954))
 
 
+def if_imported(module: str) -> Any:
+    """A module that the user's values may come from, or None if nothing has imported it."""
+    # Another thread may be half-way through importing it, and import_module waits for that.
+    return importlib.import_module(module) if sys.modules.get(module) else None
+
+
 def is_none_or_na(value: Any) -> bool:
-    pandas = sys.modules.get("pandas")
+    pandas = if_imported("pandas")
     return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
 
 

@@ -1,17 +1,16 @@
 """The numbers inside an argument, taken out and put back in the same kind of container."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from crossfoot.core.function import Call, Key
-from crossfoot.core.values import Floats
+from crossfoot.core.values import Floats, if_imported
 
 
 def is_frame(value: Any) -> bool:
-    pandas = sys.modules.get("pandas")
+    pandas = if_imported("pandas")
     return pandas is not None and isinstance(value, pandas.DataFrame)
 
 
