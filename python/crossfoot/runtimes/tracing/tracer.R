@@ -15,6 +15,8 @@ tracer <- list2env(list(
   event_count = 0, value_count = 0, new_events = list(), new_values = list(), new_cells = 0,
   # By name: the value that was last seen under it, and its parts' numbers.
   last_seen = new.env(),
+  # Whether TRUE and FALSE are noted, as 1 and 0.
+  notes_logicals = FALSE,
   # Told of each traced function that is entered, with its site and its frame.
   on_call = function(site, frame) NULL
 ))
@@ -126,8 +128,10 @@ see <- function(running, when, names) {
 
 is_time_limit <- function(condition) grepl("reached elapsed time", conditionMessage(condition))
 
+is_noted <- function(value) is.numeric(value) || (tracer$notes_logicals && is.logical(value))
+
 see_value <- function(running, when, name, value) {
-  if (missing(value) || !(is.numeric(value) || is.list(value))) {
+  if (missing(value) || !(is_noted(value) || is.list(value))) {
     return()
   }
   key <- paste0(name, "=")
@@ -153,7 +157,7 @@ note_parts <- function(name, value, depth) {
   }
   size <- length(value)
   fits <- size > 0 && size <= most_cells && tracer$new_cells + size <= most_numbers
-  if (!is.numeric(value) || !fits) {
+  if (!is_noted(value) || !fits) {
     return(NULL)
   }
   is_table <- is.matrix(value)

@@ -18,7 +18,17 @@ from rpy2.rinterface_lib import callbacks, embedded
 from rpy2.rinterface_lib.openrlib import rlib
 
 from crossfoot.runtimes.worker.r_values import Converter, items, strings
+from crossfoot.runtimes.worker.rounding_modes import set_rounding
 
+_R_FILES = (
+    "bridge.R",
+    "file_access.R",
+    "helpers.R",
+    "call_sites.R",
+    "call_options.R",
+    "experiments.R",
+)
+_TRACING = Path(__file__).parents[1] / "tracing"
 _OUTPUT_LIMIT = 100_000
 # Below the usual 8 MB, so that runaway recursion is an R error and not a segfault.
 _C_STACK_LIMIT = 7_000_000
@@ -42,9 +52,13 @@ class EmbeddedR:
 
         base = rinterface.baseenv
         self._bridge = base["new.env"](parent=base)
+        # R's reference alone would not keep the Python function alive.
+        self._set_rounding = rinterface.rternalize(lambda to: set_rounding(to[0]))
         try:
-            for name in ("bridge.R", "file_access.R"):
+            for name in _R_FILES:
                 base["sys.source"](str(Path(__file__).with_name(name)), envir=self._bridge)
+            self._bridge["state"]["set_rounding"] = self._set_rounding
+            self._bridge["state"]["tracing_folder"] = rinterface.StrSexpVector([str(_TRACING)])
             self._bridge["start"](version("rpy2"))
         except embedded.RRuntimeError:
             raise SystemExit(self._output.get("messages")) from None

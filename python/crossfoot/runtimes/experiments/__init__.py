@@ -1,0 +1,1 @@
+"""Python and R functions that can be run in other rounding modes and with other options."""

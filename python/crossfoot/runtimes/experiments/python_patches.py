@@ -1,0 +1,111 @@
+"""Replace a value in running Python, right after the statement that gave it."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from crossfoot.core.trace import Site
+from crossfoot.core.values import Floats
+from crossfoot.runtimes.tracing.python_tracer import PythonTracer
+from crossfoot.runtimes.tracing.python_values import values_in
+
+
+@dataclass(frozen=True)
+class Patch:
+    site: Site
+    # One of the site's outputs, as a trace names it.
+    name: str
+    # From how often the site has given that output before, and its numbers, to the new numbers.
+    change: Callable[[int, Floats], Floats | None]
+
+
+class PatchingTracer(PythonTracer):
+    def __init__(self) -> None:
+        super().__init__()
+        self._patch: Patch | None = None
+        self._earlier_runs = 0
+        self._replaced: list[tuple[dict[Any, Any], Any, Any]] = []
+
+    def start(self, runs: int, patch: Patch | None) -> None:
+        self.allow_runs(runs)
+        self._patch, self._earlier_runs = patch, 0
+
+    def undo(self) -> None:
+        """Put back the fields of dicts and objects, which may outlive the run."""
+        while self._replaced:
+            fields, key, old = self._replaced.pop()
+            fields[key] = old
+
+    def end_with(self, site: int, value: Any) -> Any:
+        patched = self._patched(site, "", value) if self._running[site] else value
+        super().end_with(site, value)
+        return patched
+
+    def _end(self, running: Any, finished: bool = True) -> None:
+        super()._end(running, finished)
+        if finished and self._patch and self._sites[running.site][0] == self._patch.site:
+            variables = running.frame.f_locals
+            for name in set(self._sites[running.site][1].writes) & set(variables):
+                _assign(running.frame, name, self._patched(running.site, name, variables[name]))
+
+    def _patched(self, site: int, name: str, whole: Any) -> Any:
+        patch = self._patch
+        if patch is None or self._sites[site][0] != patch.site:
+            return whole
+        old = dict(values_in(name, whole)).get(patch.name)
+        if old is None:
+            return whole
+        numbers = patch.change(self._earlier_runs, old.numbers)
+        self._earlier_runs += 1
+        return whole if numbers is None else self._with_part(name, whole, patch.name, numbers)
+
+    def _with_part(self, name: str, whole: Any, part: str, numbers: Floats) -> Any:
+        """`part` is `name` itself, or one of the parts that `values_in` finds in it."""
+        if name == part:
+            return _like(whole, numbers)
+        if not part.startswith(name):
+            return whole
+        if type(whole) in (list, tuple):
+            items = enumerate(whole)
+            return type(whole)(self._with_part(f"{name}[{i}]", x, part, numbers) for i, x in items)
+        # In place, since other code may hold the same dict or object.
+        fields = whole if isinstance(whole, dict) else getattr(whole, "__dict__", {})
+        for key, old in list(fields.items()):
+            inner = f"{name}[{key!r}]" if fields is whole else f"{name}.{key}"
+            if (new := self._with_part(inner, old, part, numbers)) is not old:
+                self._replaced.append((fields, key, old))
+                fields[key] = new
+        return whole
+
+
+def _assign(frame: FrameType, name: str, value: Any) -> None:
+    frame.f_locals[name] = value
+    if sys.version_info < (3, 13):
+        # Until then, f_locals is only a copy.
+        ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(frame), ctypes.c_int(0))
+
+
+def _like(old: Any, numbers: Floats) -> Any:
+    """The numbers in the same kind of container, and of the same type where they fit it."""
+    if hasattr(old, "columns"):
+        frame = old.copy()
+        all_numbers = numbers.shape[1] == old.shape[1]
+        labels = old.columns if all_numbers else old.select_dtypes("number").columns
+        for label, column in zip(labels, numbers.T, strict=True):
+            frame[label] = _like(np.asarray(old[label]), column)
+        return frame
+    model = np.asarray(old)
+    fits = model.dtype.kind in "biu" and bool((numbers % 1 == 0).all())
+    typed = numbers.astype(model.dtype if fits else float)
+    if typed.size == model.size:
+        typed = typed.reshape(model.shape)
+    if hasattr(old, "iloc"):
+        return type(old)(typed, old.index if len(old) == len(typed) else None, name=old.name)
+    if isinstance(old, list | tuple):
+        return list(typed) if isinstance(old, list) else tuple(typed)
+    return typed if isinstance(old, np.ndarray) else typed[()]

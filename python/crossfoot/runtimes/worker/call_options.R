@@ -1,0 +1,140 @@
+# The values worth trying for each option of a library call, from the function's own code.
+
+other_options <- paste0(
+  "^(\\.\\.\\.|out|con|url|cl|model|drop|quiet|silent|env|envir|data)$",
+  "|file|path|dir$|plot|print|show|save|trace|verbos|warn|progress|parallel|cores|cpus|thread"
+)
+most_words <- 16
+
+# What makes each of R's iterative routines go on until nothing changes.
+convergence <- list(
+  glm = c(epsilon = "1e-30"),
+  glm.fit = c(control = "list(epsilon = 1e-30)"),
+  uniroot = c(tol = "1e-15"),
+  optimize = c(tol = "1e-15"),
+  optimise = c(tol = "1e-15"),
+  integrate = c(rel.tol = "1e-12")
+)
+
+convergence_changes <- function(sites) {
+  iterating <- which(vapply(sites, function(site) site$name %in% names(convergence), NA))
+  if (length(iterating) == 0) stop("nothing in the function iterates")
+  changes <- lapply(iterating, function(index) {
+    setting <- convergence[[sites[[index]]$name]]
+    tighter <- list(site = index, name = names(setting), value = str2lang(setting[[1]]))
+    c(list(tighter), restart_of_glm(sites[[index]], tighter))
+  })
+  unlist(changes, recursive = FALSE)
+}
+
+# glm()'s standard errors are from its last step but one, so it starts again from its own answer.
+restart_of_glm <- function(site, tighter) {
+  if (site$name != "glm" || is.null(site$path)) {
+    return(NULL)
+  }
+  fit <- site$call
+  fit[[tighter$name]] <- tighter$value
+  list(list(site = tighter$site, name = "start", value = bquote(stats::coef(.(fit)))))
+}
+
+# For each site, and then for all the sites of one function together. Values are R source.
+list_options <- function(sites) {
+  options <- unlist(lapply(seq_along(sites), options_at, sites), recursive = FALSE)
+  labels <- vapply(options, function(option) toString(option[c("callee", "name", "value")]), "")
+  groups <- Filter(function(group) length(group) > 1, split(options, match(labels, labels)))
+  together <- lapply(unname(groups), function(group) {
+    each <- function(field) unique(vapply(group, `[[`, "", field))
+    utils::modifyList(group[[1]], list(
+      callee = paste("each", each("callee")),
+      place = toString(each("place")),
+      sites = paste(each("sites"), collapse = " ")
+    ))
+  })
+  as.list(c(options, together))
+}
+
+options_at <- function(index, sites) {
+  site <- sites[[index]]
+  given <- given_arguments(site$call, site)
+  option <- function(name, value, kind) {
+    list(
+      callee = site$callee, place = site$place, sites = as.character(index),
+      name = name, value = value, kind = kind
+    )
+  }
+  if (site$name == "set.seed") {
+    seed <- given[["seed"]]
+    return(if (is.numeric(seed)) list(option("seed", format(seed + 1), "seed")))
+  }
+  names <- grep(other_options, names(site$formals)[-1], value = TRUE, invert = TRUE)
+  options <- lapply(names, function(name) {
+    values <- vapply(values_for(name, given[[name]], site), deparse, "")
+    lapply(values, function(value) {
+      option(name, value, if (grepl("^[-0-9]", value)) "number" else "choice")
+    })
+  })
+  setting <- convergence[[site$name]]
+  tighter <- if (!is.null(setting)) list(option(names(setting), setting[[1]], "number"))
+  c(unlist(options, recursive = FALSE), tighter)
+}
+
+values_for <- function(name, given, site) {
+  required <- !nzchar(deparse(site$formals[[name]], nlines = 1))
+  # What the user computes is data, and so is most of what has no default.
+  if (is.language(given) && !deparse(given, nlines = 1) %in% c("T", "F")) {
+    return(list())
+  }
+  default <- if (!required) default_value(site$formals[[name]], site$method)
+  if (required && is.null(given) && !name %in% c("method", "type", "symmetric")) {
+    return(list())
+  }
+  current <- if (is.null(given)) default[1] else eval(given, baseenv())
+  values <- if (is.logical(default)) {
+    list(TRUE, FALSE)
+  } else if (is.character(default) && length(default) > 1) {
+    as.list(default)
+  } else if (is.character(current)) {
+    as.list(words_in(site$method, name))
+  } else if (grepl("tol|^eps", name)) {
+    list(0, 1e-15, 1e-12)
+  } else if (is.numeric(current) && name %in% c("type", "quantile.type")) {
+    as.list(as.numeric(1:9))
+  } else if (name == "trim") {
+    # From 0.5 it gives the median, which is another function.
+    list(0, 0.1, 0.2)
+  } else if (is.numeric(current)) {
+    c(list(0, 1, 2), if (length(default) == 1 && is.numeric(default)) as.numeric(default))
+  } else {
+    c(list(TRUE, FALSE, 0, 1), words_in(site$method, name))
+  }
+  Filter(function(value) !isTRUE(value == current), unique(values))
+}
+
+# NULL if it depends on the other arguments. No other code of the function's is run.
+default_value <- function(code, method) {
+  harmless <- c("c", "-", "+", "*", "/", "^", "(", "$", "sqrt")
+  if (!all(setdiff(all.names(code), all.vars(code)) %in% harmless)) {
+    return(NULL)
+  }
+  value <- tryCatch(eval(code, environment(method)), error = function(condition) NULL)
+  if (is.atomic(value)) value
+}
+
+# The words in the statements that mention an option, and in vectors that are named after it.
+words_in <- function(method, name) {
+  words <- function(code) {
+    if (is.character(code)) code else if (is.call(code)) unlist(lapply(as.list(code), words))
+  }
+  mentions <- function(code) {
+    if (!is.call(code)) {
+      return(NULL)
+    }
+    parts <- as.list(code)
+    is_about <- vapply(parts, function(part) {
+      is.name(part) && startsWith(tolower(as.character(part)), tolower(name))
+    }, NA)
+    if (any(is_about)) c(names(parts), words(code)) else unlist(lapply(parts, mentions))
+  }
+  found <- grep("^[[:alnum:]][[:alnum:]._-]*$", mentions(body(method)), value = TRUE)
+  utils::head(unique(found), most_words)
+}

@@ -1,0 +1,48 @@
+# A user's function and the helpers of their own that it calls, and how to rewrite them for a while.
+
+is_users <- function(fn) {
+  is.function(fn) && !is.primitive(fn) && !isNamespace(topenv(environment(fn)))
+}
+
+# Each is its `fn` and, for a helper, the `name` that it has in the environment `home`.
+users_functions <- function(fn) {
+  found <- if (is_users(fn)) list(list(fn = fn))
+  index <- 1
+  while (index <= length(found)) {
+    caller <- found[[index]]$fn
+    for (name in unique(all.names(body(caller)))) {
+      helper <- users_helper(name, environment(caller))
+      is_known <- vapply(found, function(other) identical(other$fn, helper$fn), NA)
+      if (!is.null(helper) && !any(is_known)) found <- c(found, list(helper))
+    }
+    index <- index + 1
+  }
+  found
+}
+
+users_helper <- function(name, home) {
+  while (nzchar(name) && !identical(home, emptyenv())) {
+    if (exists(name, home, inherits = FALSE)) {
+      fn <- tryCatch(get(name, home), error = function(condition) NULL)
+      is_helper <- is_users(fn) && !bindingIsLocked(name, home)
+      return(if (is_helper) list(fn = fn, name = name, home = home))
+    }
+    home <- parent.env(home)
+  }
+}
+
+# Apply `change` to one of users_functions(fn), and return the function to call.
+# A helper stays changed until restore_helpers().
+rewrite <- function(fn, owner, change) {
+  if (is.null(owner$name)) {
+    return(change(fn))
+  }
+  state$rewritten <- c(state$rewritten, list(owner))
+  assign(owner$name, change(get(owner$name, owner$home)), owner$home)
+  fn
+}
+
+restore_helpers <- function() {
+  for (owner in state$rewritten) assign(owner$name, owner$fn, owner$home)
+  state$rewritten <- NULL
+}

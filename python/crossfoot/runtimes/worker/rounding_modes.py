@@ -1,0 +1,27 @@
+"""Make all floating-point code in this thread, compiled code too, round in one direction."""
+
+import ctypes
+import platform
+import sys
+from collections.abc import Callable
+from functools import cache
+
+NEAREST = "nearest"
+# The values of FE_UPWARD and the others in each system's fenv.h.
+_X86 = {NEAREST: 0, "down": 0x400, "up": 0x800, "toward zero": 0xC00}
+_ARM = {NEAREST: 0, "up": 0x400000, "down": 0x800000, "toward zero": 0xC00000}
+_BY_MACHINE = {"x86_64": _X86, "aarch64": _ARM, "arm64": _ARM}
+
+
+def set_rounding(direction: str) -> bool:
+    """False, with nothing changed, on a system where this is not known to work."""
+    modes, fesetround = _BY_MACHINE.get(platform.machine()), _fesetround()
+    return modes is not None and fesetround is not None and fesetround(modes[direction]) == 0
+
+
+@cache
+def _fesetround() -> Callable[[int], int] | None:
+    if sys.platform == "win32":
+        return None
+    # Python has loaded the C maths library already.
+    return getattr(ctypes.CDLL(None), "fesetround", None)
