@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from crossfoot.parity.causes.cause import Cause as Cause
     from crossfoot.parity.comparison import Comparison as Comparison
     from crossfoot.parity.comparison import Disagreement as Disagreement
+    from crossfoot.parity.divergence.search import Divergence as Divergence
+    from crossfoot.parity.exploring.bounded import binary as binary
+    from crossfoot.parity.exploring.bounded import counts as counts
+    from crossfoot.parity.exploring.bounded import integers as integers
+    from crossfoot.parity.exploring.bounded import number as number
     from crossfoot.parity.exploring.generators import data_frame as data_frame
     from crossfoot.parity.exploring.generators import factor as factor
     from crossfoot.parity.exploring.generators import matrix as matrix
@@ -24,6 +29,8 @@ if TYPE_CHECKING:
     from crossfoot.parity.exploring.generators import probabilities as probabilities
     from crossfoot.parity.exploring.generators import vector as vector
     from crossfoot.parity.exploring.generators import weights as weights
+    from crossfoot.parity.exploring.regression import regression as regression
+    from crossfoot.parity.exploring.regression import regression_frame as regression_frame
     from crossfoot.parity.exploring.tally import Exploration as Exploration
     from crossfoot.parity.pair import Pair as Pair
 
@@ -34,6 +41,7 @@ _HOMES = {
     "ConversionError": "core.errors",
     "CrossfootError": "core.errors",
     "Disagreement": "parity.comparison",
+    "Divergence": "parity.divergence.search",
     "Exercise": "exercises.exercise",
     "Exploration": "parity.exploring.tally",
     "Fit": "fitting.result",
@@ -43,12 +51,18 @@ _HOMES = {
     "RecordingError": "core.errors",
     "SetupError": "core.errors",
     "TableError": "core.errors",
+    "binary": "parity.exploring.bounded",
+    "counts": "parity.exploring.bounded",
     "data_frame": "parity.exploring.generators",
     "factor": "parity.exploring.generators",
     "fit": "fitting.frames",
+    "integers": "parity.exploring.bounded",
     "matrix": "parity.exploring.generators",
+    "number": "parity.exploring.bounded",
     "positive_definite": "parity.exploring.generators",
     "probabilities": "parity.exploring.generators",
+    "regression": "parity.exploring.regression",
+    "regression_frame": "parity.exploring.regression",
     "vector": "parity.exploring.generators",
     "weights": "parity.exploring.generators",
 }

@@ -25,8 +25,9 @@ def defined(source):
 
 
 def kinds(comparison):
+    """Besides an option, which may be the way to mend any of them."""
     assert not comparison.agrees
-    return [cause.kind for cause in comparison.causes]
+    return [cause.kind for cause in comparison.causes if cause.kind != "option"]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
@@ -76,11 +77,31 @@ def test_a_cause_is_named(python, r, arguments, kind, told):
         (lambda x, k: x * k, "function(x, k) x", [V, 2.5]),
         (lambda x: 5 * x, "function(x) length(x)^2 / 5 * x + (length(x) == 5)", [V]),
         (lambda x: np.argsort(x) + 1, "rank", [np.array([3.1, 1.2, 2.3, 5.4, 4.6])]),
-        (np.nanmedian, "mean", [np.array([1, np.nan, 3, 3, 9])]),
+        (np.nanmax, "mean", [np.array([1, np.nan, 3, 3, 9])]),
     ],
 )
 def test_no_cause_is_invented(python, r, arguments):
-    assert kinds(Pair(python, r).compare(*arguments)) == []
+    comparison = Pair(python, r).compare(*arguments)
+    assert (comparison.agrees, comparison.causes) == (False, [])
+
+
+@pytest.mark.parametrize(
+    ("python", "r", "are_positions"),
+    [
+        (np.argmax, "which.max", True),
+        (lambda x: len(x) - 2, "function(x) length(x) - 1", False),
+        (lambda x: (x > x.mean()).sum() - 1, "function(x) sum(x > mean(x))", False),
+    ],
+)
+def test_only_positions_are_said_to_count_from_one(python, r, are_positions):
+    (cause,) = Pair(python, r).compare(V).causes
+    assert (cause.kind, "positions" in cause.sentence) == ("offset", are_positions)
+
+
+def test_a_missing_label_is_an_edge_case():
+    pair = Pair(lambda g: g == "oak", 'function(g) g == "oak"')
+    (cause,) = pair.compare(pd.Categorical(["oak", "elm", None, "elm", "oak"])).causes
+    assert "missing values" in cause.sentence
 
 
 def ill_conditioned(seed):
@@ -90,19 +111,27 @@ def ill_conditioned(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_rounding_is_told_from_a_dropped_row_and_never_passes(seed):
+def test_lost_digits_are_told_from_a_dropped_row(seed):
     def normal(X, y):
         return np.linalg.solve(X.T @ X, X.T @ y)
 
     r = "function(X, y) qr.solve(X, y, tol = 0)"
     comparison = Pair(normal, r).compare(*ill_conditioned(seed))
-    assert kinds(comparison) == ["rounding"]
-    advice = comparison.causes[0].sentence.split("supports ")[1].split(",")[0]
-    supported = {
-        name: float(value) for name, value in (s.split("=") for s in advice.split(" and "))
-    }
-    Pair(normal, r, **supported).check(*ill_conditioned(seed))
+    assert (kinds(comparison), comparison.wrong_side) == (["precision"], "python")
     assert kinds(Pair(lambda X, y: normal(X[1:], y[1:]), r).compare(*ill_conditioned(seed))) == []
+
+
+def test_rounding_never_passes_and_its_advice_does():
+    def least_squares(X, y):
+        return np.linalg.lstsq(X, y, rcond=0)[0]
+
+    X, y = ill_conditioned(0)
+    X[:, 0] = X[:, 1] + X[:, 0] / 1000
+    r = "function(X, y) qr.solve(X, y, tol = 0)"
+    comparison = Pair(least_squares, r, rtol=1e-12).compare(X, y)
+    assert (kinds(comparison), comparison.wrong_side) == (["rounding"], None)
+    rtol = float(comparison.causes[0].sentence.split("rtol=")[1].split(",")[0])
+    Pair(least_squares, r, rtol=rtol).check(X, y)
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,29 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from hypothesis import strategies as st
+from scipy import special, stats
 
 from crossfoot import (
     Disagreement,
     Pair,
+    binary,
+    counts,
     data_frame,
     factor,
+    integers,
     matrix,
+    number,
     positive_definite,
     probabilities,
+    regression,
+    regression_frame,
     vector,
     weights,
 )
 from crossfoot.parity.conditions import CONDITIONS
-from crossfoot.parity.exploring.generators import EDGES
+from crossfoot.parity.exploring.generators import EDGES, ON_REQUEST
 
 
 def failure(python, r, *args, **kwargs):
@@ -41,6 +49,8 @@ def generated(*args, **options):
         (np.trunc, "as.integer", vector(), "large_integers", "large integers"),
         (np.linalg.pinv, "MASS::ginv", matrix(), "ill_conditioned", "bad conditioning"),
         (lambda x: len(x) - 1, "function(x) length(2:length(x))", vector(), "smallest", "the smallest sizes"),
+        (lambda x: np.sum(~np.isclose(x, 0)), "function(x) sum(x != 0)", vector(missing=False), "tiny", "tiny values"),
+        (lambda x: len(set(np.float32(x) if np.ptp(x) > abs(x).max() / 99 else x)), "function(x) length(unique(x))", vector(missing=False), "near_ties", "near ties"),
     ],
     ids=lambda value: value if value in EDGES else "",
 )  # fmt: skip
@@ -54,9 +64,107 @@ def test_an_edge_case_is_found_named_and_can_be_switched_off(python, r, argument
     assert Pair(python, r).explore(argument, without=edge).agreed > 100
 
 
+def test_every_edge_case_that_differs_is_listed():
+    def port(x):
+        return np.nansum(x[:32]) + (abs(x).max() < 1e-8)
+
+    cause = failure(port, "sum", vector(zeros=False)).causes[0]
+    assert "only with missing values or with tiny values or with large sizes;" in cause.sentence
+
+
+def test_a_large_input_shrinks_to_near_where_it_first_differs():
+    (x,) = failure(lambda x: x[:32].sum(), "sum", vector(missing=False)).arguments.values()
+    assert 32 < len(x) < 45
+
+
+@pytest.mark.parametrize(
+    ("python", "r", "phrase"),
+    [
+        (lambda x: 1 - special.ndtr(x / 6), "function(x) pnorm(-x / 6)", "far tails"),
+        (lambda x: np.mean(x * x) - x.mean() ** 2, "function(x) mean((x - mean(x))^2)", "offset"),
+    ],
+)
+def test_a_port_that_loses_digits_at_an_edge_is_blamed(python, r, phrase):
+    comparison = failure(python, r, vector(missing=False, smallest=False, constant=False))
+    assert (comparison.wrong_side, comparison.causes[0].kind) == ("python", "precision")
+    assert phrase in comparison.causes[1].sentence
+
+
+def test_an_edge_case_that_only_magnifies_a_gap_is_no_cause():
+    def jittered(S, b):
+        return np.linalg.solve(S + 1e-10 * np.eye(len(b)), b)
+
+    comparison = failure(jittered, "solve", positive_definite("p"), vector("p", missing=False))
+    assert "input" not in [cause.kind for cause in comparison.causes]
+
+
+@pytest.mark.parametrize(
+    ("python", "r", "arguments"),
+    [
+        (np.fft.fft, "fft", [vector(missing=False)]),
+        (stats.norm.sf, "function(x) pnorm(x, lower.tail = FALSE)", [vector()]),
+        (lambda x: x.var(ddof=1), "var", [vector()]),
+        (np.linalg.inv, "solve", [positive_definite()]),
+    ],
+)
+def test_another_sound_algorithm_raises_no_alarm(python, r, arguments):
+    assert Pair(python, r).explore(*arguments).agreed > 150
+
+
+def test_infinities_and_empty_inputs_come_on_request():
+    def kinds(*args, **options):
+        seen = [x for (x,) in generated(*args, **options)]
+        return any(np.isinf(x).any() for x in seen), any(x.size == 0 for x in seen)
+
+    assert kinds(vector()) == (False, False)
+    assert kinds(vector(infinite=True)) == (True, False)
+    assert kinds(vector(), including=["infinite", "empty"]) == (True, True)
+
+
+def test_the_summary_says_what_was_covered():
+    result = Pair(np.sum, "sum").explore(matrix("n", "p"))
+    covered = result.covered
+    assert covered.sizes == {"n": (1, 300), "p": (1, 12)}
+    assert covered.magnitudes[0] < 1e-12 < 1e12 < covered.magnitudes[1]
+    assert "Covered: n from 1 to 300; p from 1 to 12; magnitudes" in str(result)
+
+
+def test_bounded_generators_keep_their_bounds():
+    frame = data_frame(k=st.integers(1, 4), word=st.sampled_from(["u", "v"]), y=binary())
+    seen = generated(binary(), counts("n", "p"), integers("n", -3, 5), number(0.1, 2), frame)
+    for labels, table, whole, one, rows in seen:
+        assert len(labels) == len(table) == len(whole) == len(rows)
+        assert {*labels, *rows.y} <= {0, 1}
+        assert (table.dtype.kind, whole.dtype.kind, type(one)) == ("i", "i", float)
+        assert min(table.min(), whole.min() + 3, 5 - whole.max(), one - 0.1, 2 - one) >= 0
+        assert {*rows.k, *rows.word} <= {1, 2, 3, 4, "u", "v"}
+    assert {0.1, 2} & {one for *_, one, _ in seen}
+    assert any((table == 0).any() for _, table, *_ in seen)
+
+
+def logit(X, y):
+    fit = sm.Logit(y, sm.add_constant(X)).fit(disp=0)
+    return np.column_stack([fit.params, fit.bse])
+
+
+def test_a_right_port_of_glm_passes_and_a_nearly_right_one_does_not():
+    r = "function(X, y) unname(coef(summary(glm(y ~ X, family = binomial)))[, 1:2])"
+    result = Pair(logit, r).explore(*regression())
+    assert (result.agreed, result.converged > 0) == (200, True)
+    failure(lambda X, y: logit(X, y) * (1 + 1e-8), r, *regression())
+
+
+def test_regression_data_comes_as_a_frame_too():
+    def port(d):
+        return sm.Poisson(d.y, sm.add_constant(d[["x1", "x2"]])).fit(disp=0).params.to_numpy()
+
+    pair = Pair(port, "function(d) unname(coef(glm(y ~ x1 + x2, poisson, d)))")
+    assert pair.explore(regression_frame(family="poisson"), max_examples=30).agreed == 30
+
+
 def test_a_difference_on_ordinary_inputs_gets_its_cause():
     comparison = failure(np.std, "function(a) sd(a)", a=vector("n"))
-    assert [cause.kind for cause in comparison.causes] == ["factor"]
+    assert [cause.kind for cause in comparison.causes] == ["factor", "option"]
     assert len(comparison.arguments["a"]) == 2
 
 
@@ -112,8 +220,8 @@ def test_sizes_are_shared_and_each_kind_keeps_its_nature():
         assert p.sum() == pytest.approx(1)
         assert np.array_equal(S, S.T)
         assert np.linalg.eigvalsh(S).min() > 0
-    for condition in CONDITIONS.values():
-        assert any(condition.present(X) for X, *_ in seen), condition.name
+    for name, condition in CONDITIONS.items():
+        assert any(condition.present(X) for X, *_ in seen) == (name not in ON_REQUEST), name
     rows = {len(X) for X, *_ in seen}
     assert (min(rows), len(rows) > 15) == (1, True)
 
@@ -129,7 +237,9 @@ def test_the_same_inputs_come_each_time():
     assert [x.tobytes() for (x,) in first] == [x.tobytes() for (x,) in second]
 
 
-@pytest.mark.parametrize("options", [{"without": "tie"}, {"sizes": {"m": 3}}, {"max_examples": 0}])
+@pytest.mark.parametrize(
+    "options", [{"without": "tie"}, {"sizes": {"m": 3}}, {"max_examples": 0}, {"including": "ties"}]
+)
 def test_a_misspelt_option_is_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         generated(vector("n"), **options)

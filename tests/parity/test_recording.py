@@ -131,6 +131,27 @@ def test_a_recording_of_format_1_still_opens(pytester, replay):
     replay("recorded.py").assert_outcomes(passed=2)
 
 
+def test_a_recording_of_format_2_with_fewer_edge_cases_still_replays(pytester, replay):
+    shutil.copytree(Path(__file__).parent / "format_2", pytester.path, dirs_exist_ok=True)
+    replay("recorded.py").assert_outcomes(passed=3)
+
+
+def test_what_needed_more_answers_of_r_to_pass_replays_too(pytester, replay):
+    pytester.makepyfile("""
+        import numpy as np, statsmodels.api as sm
+        from crossfoot import Pair, regression, vector
+
+        def test_converged():
+            pair = Pair(lambda X, y: sm.Logit(y, X).fit(disp=0).params, "function(X, y) unname(coef(glm(y ~ X - 1, binomial)))")
+            assert pair.explore(*regression(), max_examples=40).converged > 0
+
+        def test_set_aside():
+            assert Pair(np.fft.fft, "fft").explore(vector(missing=False)).set_aside > 0
+    """)
+    pytester.runpytest_subprocess("--r-record").assert_outcomes(passed=2)
+    replay().assert_outcomes(passed=2)
+
+
 def passes(result):
     return result.ret == 0
 

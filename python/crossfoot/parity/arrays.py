@@ -83,6 +83,14 @@ def changed(call: Call, change: Callable[[Key, Floats], Floats | None]) -> Call:
     return call.having({k: like(call.values[k], v) for k, v in new.items() if v is not None})
 
 
+def reversed_rows(call: Call) -> Call:
+    """With the rows, and a matrix's columns too, in the opposite order."""
+    return changed(
+        call,
+        lambda key, numbers: np.flip(numbers, 0 if is_frame(call.values[key]) else None).copy(),
+    )
+
+
 def is_whole(numbers: Floats) -> bool:
     present = numbers[~np.isnan(numbers)]
     return bool((present == np.round(present)).all() and (np.abs(present) < 2**62).all())

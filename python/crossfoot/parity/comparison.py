@@ -1,6 +1,6 @@
 """The result of comparing the two sides on one input."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -9,14 +9,15 @@ from crossfoot.core.errors import CrossfootError
 from crossfoot.core.function import Call, Key
 from crossfoot.core.text import printable
 from crossfoot.parity.causes.cause import Cause
-from crossfoot.parity.causes.search import find_causes
+from crossfoot.parity.divergence.search import Divergence
+from crossfoot.parity.explanation import Explanation, explain
 from crossfoot.parity.reproduction import reproduction
 from crossfoot.parity.runner import PairRunner
 from crossfoot.parity.trial import Trial
 from crossfoot.runtimes.versions import describe_versions, versions
 
 # With the other lines, a failure stays within 25.
-_MOST_DIFFERENCES, _MOST_CAUSES, _MOST_FIELDS = 5, 3, 12
+_MOST_DIFFERENCES, _MOST_CAUSES, _MOST_FIELDS = 4, 3, 12
 
 WrongSide = Literal["python", "r", "both"]
 _BLAME = {
@@ -42,18 +43,32 @@ class PairDifference(Difference):
         return _one_line(self.describe("Python", "R"))
 
 
+@dataclass(frozen=True)
+class Discovery:
+    """What an exploration knows about the input that it reports."""
+
+    # It ends the heading of the message.
+    context: str = ""
+    # The input as it was before it was shrunk, if it was an ordinary one.
+    model: Call | None = None
+    cause: Cause | None = None
+    remark: str = ""
+    # It has seen far more edge cases than one input shows, so its word on them is the last.
+    edge_cases_judged: bool = False
+
+
 class Comparison:
+    """The two sides on one input. A failure is explained when that is first asked for."""
+
     def __init__(
         self,
         runner: PairRunner,
         trial: Trial,
-        known_causes: Sequence[Cause] = (),
-        model: Call | None = None,
-        context: str = "",
+        explain_seconds: float,
+        discovery: Discovery | None = None,
     ) -> None:
-        self._runner, self._trial = runner, trial
-        self._known_causes, self._model, self._context = known_causes, model, context
-        self._search_failure = ""
+        self._runner, self._trial, self._explain_seconds = runner, trial, explain_seconds
+        self._discovery = discovery or Discovery()
 
     @property
     def agrees(self) -> bool:
@@ -90,25 +105,34 @@ class Comparison:
 
     @property
     def wrong_side(self) -> WrongSide | None:
-        """Who misses the referee's value. None if neither does, or if there is no referee."""
-        match [judgement.right for judgement in self._trial.judgements]:
-            case [False, False]:
-                return "both"
-            case [False, True]:
-                return "python"
-            case [True, False]:
-                return "r"
-        return None
+        """Who misses the referee's value or, with no referee, who is shown to have lost digits."""
+        if self._trial.judgements:
+            python, r = (not judgement.right for judgement in self._trial.judgements)
+        else:
+            blamed = {cause.blames for cause in self.causes}
+            python, r = (side.label in blamed for side in self._runner.sides)
+        if python:
+            return "both" if r else "python"
+        return "r" if r else None
 
-    @cached_property
+    @property
     def causes(self) -> list[Cause]:
         """Proved on first use, by calling both functions on further inputs. It may be empty."""
-        try:
-            return list(self._known_causes) or find_causes(self._runner, self._trial, self._model)
-        except CrossfootError as error:
-            # As in a replay, which has no answers for further inputs.
-            self._search_failure = type(error).__name__
-            return []
+        found, discovery = self._explanation.causes, self._discovery
+        if discovery.edge_cases_judged:
+            found = [cause for cause in found if cause.kind != "input"]
+        causes = [discovery.cause, *found] if discovery.cause else found
+        return sorted(causes, key=lambda cause: cause.kind not in ("precision", "random"))
+
+    @property
+    def divergence(self) -> Divergence | None:
+        """The first place where the two runs part, or None if they cannot be lined up."""
+        return self._explanation.divergence
+
+    @cached_property
+    def _explanation(self) -> Explanation:
+        model = self._discovery.model or self._trial.call
+        return explain(self._runner, self._trial, self._explain_seconds, model)
 
     def __bool__(self) -> bool:
         return self.agrees
@@ -121,7 +145,7 @@ class Comparison:
         python, r = self._runner.left, self._runner.right
         lines = [self._heading(), *self._difference_lines(), *self._referee_lines()]
         if not self.agrees:
-            lines += self._cause_lines()
+            lines += self._explanation_lines()
             lines += reproduction(python.function, r.definition, self._trial.call)
         try:
             lines.append(describe_versions(versions(r.session)))
@@ -139,7 +163,7 @@ class Comparison:
             state = "both raised, so nothing was compared"
         elif trial.findings.agrees:
             state = "agree with each other, but not with the referee"
-        return f"{self._runner} {state}{self._context}:"
+        return f"{self._runner} {state}{self._discovery.context}:"
 
     def _referee_lines(self) -> list[str]:
         trial = self._trial
@@ -169,18 +193,30 @@ class Comparison:
             lines.append(f"  and {len(differences) - _MOST_DIFFERENCES} more, in .differences")
         same = [leaf.path for leaf in trial.findings.leaves if leaf.agrees and leaf.path]
         if same and not trial.findings.agrees:
-            more = f" and {len(same) - _MOST_FIELDS} more" * (len(same) > _MOST_FIELDS)
-            lines.append(_one_line(f"These agree: {', '.join(same[:_MOST_FIELDS])}{more}"))
+            listed = ", ".join(same[:_MOST_FIELDS])
+            if len(same) > _MOST_FIELDS:
+                listed += f" and {len(same) - _MOST_FIELDS} more"
+            lines.append(_one_line(f"These agree: {listed}"))
         return lines
 
-    def _cause_lines(self) -> list[str]:
-        if self.causes:
-            return [
-                f"Cause ({c.kind}): {_one_line(c.sentence)}" for c in self.causes[:_MOST_CAUSES]
-            ]
-        if self._search_failure == "RecordingError":
-            return ["To look for the cause, run this test with live R."]
-        return ["Cause not identified."] if self._trial.differs else []
+    def _explanation_lines(self) -> list[str]:
+        causes, explanation = self.causes, self._explanation
+        lines = []
+        if self.wrong_side and not self._trial.judgements:
+            lines.append(_BLAME[self.wrong_side])
+        lines += [f"Cause ({cause.kind}): {cause}" for cause in causes[:_MOST_CAUSES]]
+        if explanation.unfinished:
+            lines.append(explanation.unfinished)
+        elif not causes and self._trial.differs:
+            lines.append("Cause not identified.")
+        if explanation.divergence:
+            lines += str(explanation.divergence).splitlines()
+        for remark in (self._discovery.remark, " ".join(explanation.swallowed)):
+            if remark:
+                lines.append(remark)
+        if warned := self._trial.right.warnings:
+            lines.append(f"R warned: {'; '.join(warned)}")
+        return [_one_line(line) for line in lines]
 
 
 class Disagreement(AssertionError):

@@ -14,7 +14,28 @@ from crossfoot.parity.arrays import columns_of, is_symmetric, is_whole
 
 # Products of two of these overflow R's 32-bit integers.
 LARGE = 46_341
+TINY = 1e-4
+# Numbers have an offset if they are this many times further from 0 than from each other.
+_OFFSET = 300
+_NEAR_TAIL, _FAR_TAIL = 6, 2000
+# Closer than this, relative to their size, two numbers are nearly tied.
+_NEAR = 2e-7
 _RANK_DEFICIENT, _BADLY_CONDITIONED = 1e14, 1e4
+
+
+@dataclass(frozen=True)
+class Wish:
+    """How a condition is to be added."""
+
+    random: Generator
+    # From 0 for its mildest form to 1 for its harshest.
+    severity: float
+    # Numbers that show it, and whose form is then followed instead.
+    model: Floats | None = None
+
+    def between(self, mild: float, harsh: float) -> float:
+        """On a logarithmic scale."""
+        return float(mild * (harsh / mild) ** self.severity)
 
 
 @dataclass(frozen=True)
@@ -22,8 +43,7 @@ class Condition:
     name: str
     phrase: str
     present: Callable[[Floats], bool]
-    # Takes ordinary numbers, and the numbers that showed the condition if there are any.
-    add: Callable[[Floats, Generator, Floats | None], Floats]
+    add: Callable[[Floats, Wish], Floats]
     # Takes the numbers, and ordinary ones of the same shape to borrow from.
     remove: Callable[[Floats, Floats], Floats]
 
@@ -35,10 +55,10 @@ def _some(numbers: Floats, random: Generator) -> tuple[np.ndarray, ...]:
     return np.unravel_index(chosen, numbers.shape)
 
 
-def _setting(value: float) -> Callable[[Floats, Generator, Floats | None], Floats]:
-    def add(numbers: Floats, random: Generator, model: Floats | None) -> Floats:
+def _setting(value: float) -> Callable[[Floats, Wish], Floats]:
+    def add(numbers: Floats, wish: Wish) -> Floats:
         cells = columns_of(numbers).copy()
-        cells[_some(cells, random)] = value
+        cells[_some(cells, wish.random)] = value
         if is_symmetric(numbers):
             cells = np.where((cells != numbers).T, value, cells)
         return cells.reshape(numbers.shape)
@@ -60,8 +80,8 @@ def _repeats(numbers: Floats) -> np.ndarray:
     return repeated.reshape(numbers.shape)
 
 
-def _add_ties(numbers: Floats, random: Generator, model: Floats | None) -> Floats:
-    cells = columns_of(numbers).copy()
+def _add_ties(numbers: Floats, wish: Wish) -> Floats:
+    cells, random = columns_of(numbers).copy(), wish.random
     for column in cells.T if len(cells) > 1 else ():
         # The extremes too, since which.max() and the like only notice those.
         for _ in range(random.integers(1, len(column) // 2 + 1)):
@@ -80,11 +100,13 @@ def _half_places(numbers: Floats) -> np.ndarray:
     return places
 
 
-def _add_halves(numbers: Floats, random: Generator, model: Floats | None) -> Floats:
-    seen = [0, 1, 1, 2, 2, 3] if model is None else [p for p in _half_places(model).flat if p >= 0]
+def _add_halves(numbers: Floats, wish: Wish) -> Floats:
+    seen = [0, 1, 1, 2, 2, 3]
+    if wish.model is not None:
+        seen = [places for places in _half_places(wish.model).flat if places >= 0]
     # Ties would be another condition.
     for _ in range(20):
-        decimals = random.choice(seen, numbers.shape)
+        decimals = wish.random.choice(seen, numbers.shape)
         # One correctly rounded division gives the double that the decimal would be read as.
         halves = np.asarray((np.floor(numbers * 10.0**decimals) * 10 + 5) / 10.0 ** (decimals + 1))
         if not _repeats(halves).any():
@@ -96,12 +118,12 @@ def _is_large(numbers: Floats) -> np.ndarray:
     return np.asarray(np.isfinite(numbers) & (np.abs(numbers) >= LARGE) & (numbers % 1 == 0))
 
 
-def _add_large(numbers: Floats, random: Generator, model: Floats | None) -> Floats:
-    if model is None:
-        size = random.choice([6e4, 1.5e9, 3e9, 1e12])
+def _add_large(numbers: Floats, wish: Wish) -> Floats:
+    if wish.model is None:
+        size = (6e4, 1.5e9, 3e9, 1e12)[min(int(4 * wish.severity), 3)]
     else:
-        size = np.abs(model[_is_large(model)]).max()
-    spread = random.uniform(0.8, 1.4, numbers.shape)
+        size = np.abs(wish.model[_is_large(wish.model)]).max()
+    spread = wish.random.uniform(0.8, 1.4, numbers.shape)
     return np.asarray(np.where(numbers < 0, -1, 1) * np.round(size * spread))
 
 
@@ -112,11 +134,11 @@ def condition_number(numbers: Floats) -> float:
     return float(values[0] / values[-1]) if values[-1] else np.inf
 
 
-def _add_collinear(numbers: Floats, random: Generator, model: Floats | None) -> Floats:
+def _add_collinear(numbers: Floats, wish: Wish) -> Floats:
     if numbers.ndim != 2 or numbers.shape[1] < 2:
         return numbers
     # Few bits, so that the dependence is exact.
-    mixing = np.eye(numbers.shape[1])
+    mixing, random = np.eye(numbers.shape[1]), wish.random
     target = random.integers(1, len(mixing))
     mixing[:, target] = 0
     mixing[random.choice(target, min(target, random.integers(1, 3)), replace=False), target] = 2
@@ -124,13 +146,15 @@ def _add_collinear(numbers: Floats, random: Generator, model: Floats | None) -> 
     return mixing.T @ coarse @ mixing if is_symmetric(numbers) else coarse @ mixing
 
 
-def _add_ill_conditioning(numbers: Floats, random: Generator, model: Floats | None) -> Floats:
+def _add_ill_conditioning(numbers: Floats, wish: Wish) -> Floats:
     if numbers.ndim != 2 or min(numbers.shape) < 2:
         return numbers
-    wanted = 10 ** random.uniform(4.1, 12) if model is None else condition_number(model)
+    wanted = wish.between(1.3e4, 1e12) if wish.model is None else condition_number(wish.model)
     left, values, right = np.linalg.svd(numbers, full_matrices=False)
     values[-1] = values[0] / wanted
     result = (left * values) @ right
+    # A zero that should have stayed one comes back as noise.
+    result[(numbers == 0) & (np.abs(result) < 1e-14 * values[0])] = 0
     return np.asarray((result + result.T) / 2 if is_symmetric(numbers) else result)
 
 
@@ -140,11 +164,86 @@ def _constant_columns(numbers: Floats) -> np.ndarray:
     return np.broadcast_to(constant, cells.shape).reshape(numbers.shape)
 
 
-def _add_constant(numbers: Floats, random: Generator, model: Floats | None) -> Floats:
+def _add_constant(numbers: Floats, wish: Wish) -> Floats:
     cells = columns_of(numbers).copy()
-    column = cells[:, random.integers(cells.shape[1])]
+    column = cells[:, wish.random.integers(cells.shape[1])]
     column[:] = np.ceil(np.abs(column[0]))
     return cells.reshape(numbers.shape)
+
+
+def _by_column(test: Callable[[Floats], bool]) -> Callable[[Floats], np.ndarray]:
+    """Where the finite numbers of a column pass the test."""
+
+    def where(numbers: Floats) -> np.ndarray:
+        cells = columns_of(numbers)
+        finite = (column[np.isfinite(column)] for column in cells.T)
+        passed = [column.size > 0 and test(column) for column in finite]
+        return np.asarray(np.isfinite(cells) & np.array(passed, bool)).reshape(numbers.shape)
+
+    return where
+
+
+_is_tiny = _by_column(lambda column: bool(0 < np.abs(column).max() < TINY))
+_has_offset = _by_column(lambda column: bool(0 < _OFFSET * np.ptp(column) < np.abs(column).min()))
+
+
+def _add_tiny(numbers: Floats, wish: Wish) -> Floats:
+    if wish.model is None:
+        return np.asarray(numbers * wish.between(1e-6, 1e-13))
+    scale = np.abs(wish.model[_is_tiny(wish.model)]).max() / (np.abs(numbers).max() or 1)
+    return np.where(_like_model(_is_tiny, numbers, wish.model), numbers * scale, numbers)
+
+
+def _add_offset(numbers: Floats, wish: Wish) -> Floats:
+    if wish.model is None:
+        return np.asarray(numbers + wish.random.choice([-1, 1]) * round(wish.between(1e4, 3e6)))
+    offset = np.median(wish.model[_has_offset(wish.model)])
+    return np.where(_like_model(_has_offset, numbers, wish.model), numbers + offset, numbers)
+
+
+def _like_model(
+    where: Callable[[Floats], np.ndarray], numbers: Floats, model: Floats
+) -> np.ndarray:
+    """The columns of `numbers` that match the model's affected ones."""
+    affected = columns_of(where(model)).any(axis=0)
+    return np.resize(affected, numbers.shape[1:]) if numbers.ndim > 1 else np.array(True)
+
+
+def _is_in_tails(numbers: Floats) -> bool:
+    sizes = np.abs(numbers[~np.isnan(numbers)])
+    return bool(sizes.size and sizes.min() >= _NEAR_TAIL and sizes.max() < _FAR_TAIL)
+
+
+def _add_tails(numbers: Floats, wish: Wish) -> Floats:
+    """From where 1 - p has lost its digits to where exp() overflows."""
+    random = wish.random
+    least = _NEAR_TAIL * 125 ** (wish.severity**2)
+    sizes = least * random.uniform(1, 1.4, numbers.shape)
+    signs = [1, 1, -1, -1, np.where(numbers < 0, -1, 1)]
+    return np.asarray(sizes * signs[random.integers(len(signs))])
+
+
+def _nearly_repeats(numbers: Floats) -> np.ndarray:
+    """Where a cell is very close to a smaller one of its column, without being equal to it."""
+    cells = columns_of(numbers)
+    order = np.argsort(cells, axis=0)
+    ordered = np.take_along_axis(cells, order, axis=0)
+    steps = np.diff(ordered, axis=0, prepend=np.nan)
+    close = np.zeros(cells.shape, bool)
+    np.put_along_axis(close, order, (steps > 0) & (steps < _NEAR * np.abs(ordered)), axis=0)
+    return np.asarray(close.reshape(numbers.shape) & ~_has_offset(numbers))
+
+
+def _add_near_ties(numbers: Floats, wish: Wish) -> Floats:
+    tied = _add_ties(numbers, wish)
+    # Each by its own amount, so that no tie is left.
+    amounts = wish.between(1e-7, 1e-12) * wish.random.uniform(0.1, 1, numbers.shape)
+    return np.where(_repeats(tied), tied * (1 + amounts), tied)
+
+
+def _add_infinite(numbers: Floats, wish: Wish) -> Floats:
+    seen = [np.inf, -np.inf] if wish.model is None else wish.model[np.isinf(wish.model)]
+    return _setting(wish.random.choice(seen))(numbers, wish)
 
 
 def _ordinary(numbers: Floats, ordinary: Floats) -> Floats:
@@ -155,7 +254,7 @@ def _by_cell(
     name: str,
     phrase: str,
     where: Callable[[Floats], np.ndarray],
-    add: Callable[[Floats, Generator, Floats | None], Floats],
+    add: Callable[[Floats, Wish], Floats],
 ) -> Condition:
     return Condition(
         name, phrase, lambda numbers: bool(where(numbers).any()), add, _replacing(where)
@@ -185,5 +284,11 @@ CONDITIONS = {
             _add_ill_conditioning,
             _ordinary,
         ),
+        _by_cell("tiny", "tiny values", _is_tiny, _add_tiny),
+        _by_cell("offset", "a large offset", _has_offset, _add_offset),
+        Condition("tails", "far tails", _is_in_tails, _add_tails, _ordinary),
+        _by_cell("near_ties", "near ties", _nearly_repeats, _add_near_ties),
+        _by_cell("infinite", "infinities", np.isinf, _add_infinite),
     )
 }
+MISSING = CONDITIONS["missing"]

@@ -14,12 +14,14 @@ from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules, Words
 from crossfoot.core.text import printable
 from crossfoot.core.tolerance import DEFAULT_RTOL
+from crossfoot.parity.budget import DEFAULT_SECONDS
 from crossfoot.parity.comparison import Comparison, Disagreement
 from crossfoot.parity.runner import PairRunner
 from crossfoot.parity.trial import Trial
-from crossfoot.runtimes.python_function import PythonFunction
-from crossfoot.runtimes.r_function import RFunction
-from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RDefinition, RSession
+from crossfoot.runtimes.experiments.python_side import AdjustablePython
+from crossfoot.runtimes.experiments.r_side import AdjustableR
+from crossfoot.runtimes.r_definition import RDefinition
+from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RSession
 from crossfoot.runtimes.settings import load_settings
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ class Pair:
     `rtol`, `atol` and `up_to` hold for the whole result, or are dicts by field. `ignore` and `only`
     name fields. `timeout` is the seconds that one call of R may take. `referee` is a Python
     function that gives the true value, against which both sides are then judged.
+    `explain_seconds` is the time that explaining one failure may take, and 0 switches it off.
     """
 
     def __init__(
@@ -46,19 +49,23 @@ class Pair:
         ignore: Words = (),
         only: Words = (),
         timeout: float | None = DEFAULT_TIMEOUT,
+        explain_seconds: float = DEFAULT_SECONDS,
     ) -> None:
         if not callable(python) or not isinstance(r, str):
             raise TypeError('Pair takes a Python function, then R\'s as text: Pair(f, "ref.R::f").')
         if referee is not None and not callable(referee):
             raise TypeError("The referee must be a Python function.")
+        if not explain_seconds >= 0:
+            raise ValueError(f"explain_seconds must be at least 0, not {explain_seconds}.")
+        self._explain_seconds = explain_seconds
         caller = Path(sys._getframe(1).f_globals.get("__file__") or "_").resolve().parent
         definition = RDefinition.parse(r, list(dict.fromkeys([caller, Path.cwd()])))
         rules = Rules.of(rtol, atol, up_to, ignore, only)
         self._runner = PairRunner(
-            PythonFunction(python),
-            RFunction(definition, RSession(load_settings(caller)), timeout),
+            AdjustablePython(python),
+            AdjustableR(definition, RSession(load_settings(caller)), timeout),
             rules,
-            None if referee is None else PythonFunction(referee, "the referee"),
+            None if referee is None else AdjustablePython(referee, "the referee"),
         )
 
     def r(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -79,7 +86,7 @@ class Pair:
         if not trial.agrees:
             # Causes are looked for later, by when the caller may have changed its arrays.
             trial = replace(trial, call=copy.deepcopy(call))
-        return Comparison(runner, trial)
+        return Comparison(runner, trial, self._explain_seconds)
 
     def check(self, /, *args: Any, **kwargs: Any) -> Comparison:
         """Like `compare`, but raises AssertionError if they differ."""
@@ -95,6 +102,7 @@ class Pair:
         *args: Any,
         max_examples: int = 200,
         without: str | Iterable[str] = (),
+        including: str | Iterable[str] = (),
         sizes: Mapping[str, int | tuple[int, int]] | None = None,
         random_seed: int = 0,
         **kwargs: Any,
@@ -102,6 +110,7 @@ class Pair:
         """Compare on generated inputs, and raise AssertionError with the smallest that differs.
 
         Each argument is a generator such as `vector("n")`, a Hypothesis strategy or a constant.
+        `without` names edge cases to leave out, and `including` those that come only on request.
         """
         __tracebackhide__ = True
         from crossfoot.parity.exploring.explore import explore
@@ -109,9 +118,12 @@ class Pair:
 
         if max_examples < 1:
             raise ValueError("max_examples must be at least 1.")
-        switched_off = (without,) if isinstance(without, str) else tuple(without)
-        space = Space(Call.of(args, kwargs), sizes or {}, switched_off)
-        return explore(self._runner, space, max_examples, random_seed)
+        space = Space(Call.of(args, kwargs), sizes or {}, _names(without), _names(including))
+        return explore(self._runner, space, max_examples, random_seed, self._explain_seconds)
+
+
+def _names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def _pass_on(outcome: Outcome) -> None:

@@ -17,7 +17,7 @@ from crossfoot.core.function import Call
 from crossfoot.core.values import is_na
 from crossfoot.parity.arrays import is_frame, numeric_arguments
 from crossfoot.runtimes.from_r import DTYPES
-from crossfoot.runtimes.r_session import RDefinition
+from crossfoot.runtimes.r_definition import RDefinition
 from crossfoot.runtimes.settings import load_settings
 from crossfoot.runtimes.to_r import NA_INTEGER, Node, encode
 
@@ -91,7 +91,8 @@ def _python(value: Any) -> str:
             if value.dtype in (float, int, bool) and value.size
             else f", dtype={value.dtype.str!r}"
         )
-        return f"np.array({_python(cells)}{dtype})" + f".reshape({value.shape})" * (not value.size)
+        source = f"np.array({_python(cells)}{dtype})"
+        return source if value.size else f"{source}.reshape({value.shape})"
     if isinstance(value, list | tuple):
         items = ", ".join(map(_python, value))
         return f"[{items}]" if isinstance(value, list) else f"({items},)" if value else "()"
@@ -115,7 +116,7 @@ def _index(value: Any) -> str:
 
 def _r_call(function: RDefinition, call: Call) -> str:
     arguments = ", ".join(
-        f"{_r_name(key)} = " * isinstance(key, str) + _r(encode(value))
+        f"{_r_name(key)} = {_r(encode(value))}" if isinstance(key, str) else _r(encode(value))
         for key, value in call.values.items()
     )
     code = function.code.strip()

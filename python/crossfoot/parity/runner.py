@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from crossfoot.core.function import Call, Function
 from crossfoot.core.rules import Rules
 from crossfoot.parity.trial import Trial
-from crossfoot.runtimes.python_function import PythonFunction
-from crossfoot.runtimes.r_function import RFunction
+from crossfoot.runtimes.experiments.python_side import AdjustablePython
+from crossfoot.runtimes.experiments.r_side import AdjustableR
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,10 @@ class Runner:
     right: Function
     rules: Rules
     referee: Function | None = None
+
+    @property
+    def sides(self) -> tuple[Function, Function]:
+        return self.left, self.right
 
     def trial(self, call: Call) -> Trial:
         exact = self.referee(call) if self.referee else None
@@ -25,9 +29,7 @@ class Runner:
         if self.referee is None or trial.exact is None or not trial.judgements:
             sides_alone = Trial(trial.call, trial.left, trial.right, self.rules)
             return [(Runner(self.left, self.right, self.rules), sides_alone)]
-        sides = zip(
-            (self.left, self.right), (trial.left, trial.right), trial.judgements, strict=True
-        )
+        sides = zip(self.sides, trial.outcomes, trial.judgements, strict=True)
         return [
             (
                 Runner(function, self.referee, self.rules),
@@ -45,6 +47,6 @@ class Runner:
 class PairRunner(Runner):
     """A runner whose left side is Python and whose right side is R."""
 
-    left: PythonFunction
-    right: RFunction
-    referee: PythonFunction | None = None
+    left: AdjustablePython
+    right: AdjustableR
+    referee: AdjustablePython | None = None

@@ -1,6 +1,6 @@
 """One input, and what both sides and the referee made of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from crossfoot.core.differences import Findings
@@ -18,6 +18,14 @@ class Trial:
     rules: Rules
     # The referee's outcome, if there is a referee.
     exact: Outcome | None = None
+
+    @property
+    def outcomes(self) -> tuple[Outcome, Outcome]:
+        return self.left, self.right
+
+    def with_outcome(self, side: int, outcome: Outcome) -> "Trial":
+        """Side 0 is the left, and side 1 the right."""
+        return replace(self, right=outcome) if side else replace(self, left=outcome)
 
     @cached_property
     def findings(self) -> Findings:

@@ -40,7 +40,10 @@ def _changes(call: Call) -> Iterator[tuple[str, Callable[[Call], Call]]]:
         )
     arrays = {k: a for k, a in numeric_arguments(call).items() if not is_frame(call.values[k])}
     matrices = [key for key, array in arrays.items() if array.ndim == 2]
-    for keys in [[key] for key in matrices] + [matrices] * (len(matrices) > 1):
+    choices = [[key] for key in matrices]
+    if len(matrices) > 1:
+        choices.append(matrices)
+    for keys in choices:
         yield (
             f"{' and '.join(map(argument_name, keys))} transposed",
             partial(_apply, np.transpose, keys),

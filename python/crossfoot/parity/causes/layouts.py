@@ -71,10 +71,13 @@ def _layouts() -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
 def layout_of(leaves: Sequence[Leaf]) -> str | None:
     if sum(not leaf.agrees for leaf in leaves) < 3 and not all(leaf.numeric for leaf in leaves):
         return None
+    # What is small enough to pass for noise would "agree" in any layout that leaves it in place.
+    if sum(not equal(leaf.left, leaf.right, leaf) for leaf in leaves) < 2:
+        return None
     # Any two rankings hold the same numbers, so that says nothing.
     rankings = all(leaf.numeric and _is_ranking(leaf.right) for leaf in leaves)
     for text, move in _layouts():
-        if sum(not leaf.agrees for leaf in leaves) < 2 or (rankings and "reordered" in text):
+        if rankings and "reordered" in text:
             continue
         try:
             if all(equal(move(leaf.left, leaf.right), leaf.right, leaf) for leaf in leaves):

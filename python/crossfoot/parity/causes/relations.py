@@ -10,7 +10,7 @@ import numpy as np
 from crossfoot.core.differences import Leaf
 from crossfoot.core.function import Call, Key
 from crossfoot.core.text import capitalized
-from crossfoot.parity.arrays import numeric_arguments
+from crossfoot.parity.arrays import numeric_arguments, reversed_rows
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.layouts import equal, layout_of, noise
 from crossfoot.parity.runner import Runner
@@ -40,15 +40,18 @@ def relation(runner: Runner, path: str, trials: Sequence[Trial]) -> Cause | None
     subject = f"{capitalized(runner.left.label)}'s {path or 'value'} is {runner.right.label}'s"
     proof = f"on all {len(trials)} inputs tried"
     if _differ_in_the_same_cells(leaves):
+        if offset := _offset(leaves):
+            told = f"{'plus' if offset > 0 else 'minus'} {abs(offset):.10g}"
+            if offset == -1 and _are_positions(runner, trials, leaves):
+                told += " (R counts positions from 1, and Python from 0)"
+            return Cause("offset", f"{subject} {told}, {proof}.")
         if factor := _factor(leaves, [trial.call for trial in trials]):
             return Cause("factor", f"{subject} {factor}, {proof}.")
-        if offset := _offset(leaves, (runner.left.label, runner.right.label)):
-            return Cause("offset", f"{subject} {offset}, {proof}.")
     if layout := layout_of(leaves):
         return Cause("layout", f"{subject} {layout}, {proof}.")
     for other in trials[0].findings.failing:
         twins = [next((x for x in t.findings.leaves if x.path == other.path), None) for t in trials]
-        if all(
+        if other.path != path and all(
             twin and equal(leaf.left, twin.right, leaf)
             for leaf, twin in zip(leaves, twins, strict=True)
         ):
@@ -91,7 +94,9 @@ def _factor(leaves: Sequence[Leaf], calls: Sequence[Call]) -> str | None:
     if not fits:
         return None
     constant, text, legend = min(fits, key=lambda fit: abs(fit[0] - 1) > 1e-7)
-    return f"{text}{'' if abs(constant - 1) < 1e-7 else f' and {_times(constant)}'}, where {legend}"
+    if abs(constant - 1) >= 1e-7:
+        text += f" and {_times(constant)}"
+    return f"{text}, where {legend}"
 
 
 def _common(values: Any, neutral: float, leaf: Leaf, precision: float = 1e-6) -> float | None:
@@ -144,13 +149,25 @@ def _size_formulas(calls: Sequence[Call]) -> Iterator[tuple[str, str, Any]]:
             yield f"divided by {text}", legend, 1 / values
 
 
-def _offset(leaves: Sequence[Leaf], labels: tuple[str, str]) -> str | None:
+def _offset(leaves: Sequence[Leaf]) -> float | None:
     with np.errstate(all="ignore"):
         gaps = np.concatenate([(leaf.left - leaf.right)[leaf.wrong] for leaf in leaves])
-    offset = _common(gaps, 0, leaves[0])
-    if offset is None:
-        return None
-    positions = offset == -1 and all((leaf.right[leaf.wrong] % 1 == 0).all() for leaf in leaves)
-    from_one = positions and labels == ("Python", "R")
-    hint = " (R counts positions from 1, and Python from 0)" if from_one else ""
-    return f"{'plus' if offset > 0 else 'minus'} {abs(offset):.10g}{hint}"
+    return _common(gaps, 0, leaves[0])
+
+
+def _are_positions(runner: Runner, trials: Sequence[Trial], leaves: Sequence[Leaf]) -> bool:
+    """Whether R's numbers point into the input. A count would not change with its order."""
+    if (runner.left.label, runner.right.label) != ("Python", "R"):
+        return False
+    for trial, leaf in zip(trials, leaves, strict=True):
+        cells = leaf.right[leaf.wrong]
+        most = max([trial.call.rows, *(x.size for x in numeric_arguments(trial.call).values())])
+        if not ((cells % 1 == 0) & (cells >= 1) & (cells <= most)).all():
+            return False
+    for trial, leaf in zip(trials, leaves, strict=True):
+        again = trial.with_outcome(1, runner.right(reversed_rows(trial.call)))
+        for other in again.findings.leaves:
+            same_field = other.path == leaf.path and other.right.shape == leaf.right.shape
+            if same_field and (other.right != leaf.right)[leaf.wrong].any():
+                return True
+    return False

@@ -1,4 +1,7 @@
-"""Tell rounding from a bug: move the input in its last place, and see how far each side moves.
+"""The gap is no more than the input can support, so neither side is at fault.
+
+Move the input in its last place, and see how far each side moves. Only the steadier side's movement
+excuses a gap: the other's may be its own lost digits.
 
 A rank or a round() also moves far when the input sits on one of its steps. So equal numbers move
 together, and the movement must persist at a second input, a few hundred last places away: noise
@@ -6,26 +9,43 @@ does, and a step does not.
 """
 
 import math
-from collections.abc import Iterator
+import sys
 
 import numpy as np
 
-from crossfoot.core.differences import Leaf
 from crossfoot.core.errors import RecordingError
 from crossfoot.core.function import Call, Key
 from crossfoot.core.values import Floats
-from crossfoot.parity.arrays import changed, is_whole, numeric_arguments
+from crossfoot.parity.arrays import numeric_arguments
 from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.causes.movement import (
+    Flags,
+    WrongCells,
+    distance,
+    in_other_modes,
+    magnitude,
+    movable_arguments,
+    moved,
+    rounds_to_decimals,
+)
+from crossfoot.parity.causes.randomness import is_repeatable
 from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Trial
 
-_MARGIN = 10
+# A sound algorithm's error grows with the number of rows, beyond what the input accounts for.
+_MARGIN = 100
 # Close by, noise only has to be there at all. Beside a step it is a millionth of the gap.
-_NEARBY_MARGIN = 1000
+_NEARBY_MARGIN = 3000
+_MODES_MARGIN = 4
 _LAST_PLACES, _NEARBY = 2, 900
-# Five moves settle most cases. More are made while the gap is nearly covered.
-_FEWEST_MOVES, _MOST_MOVES, _NEARLY = 5, 25, 1000
-_EPSILON = float(np.finfo(float).eps)
+# Two moves settle most cases. More are made while the gap is nearly covered.
+_FEWEST_MOVES, _PATIENT_MOVES, _MOST_MOVES, _NEARLY = 2, 10, 25, 10_000
+# What is left of numbers of size 1 that cancel.
+_RESIDUE = 1e3 * sys.float_info.epsilon
+# Libraries differ on where they give up and return 0.
+_UNDERFLOW = 1e-300
+# A looser tolerance than these would let a wrong formula through.
+_LOOSEST_RTOL, _LOOSEST_ATOL = 1e-5, 1e-9
 
 
 def rounding(runner: Runner, trial: Trial) -> Cause | None:
@@ -35,119 +55,122 @@ def rounding(runner: Runner, trial: Trial) -> Cause | None:
 
 
 def _between_two(runner: Runner, trial: Trial) -> Cause | None:
-    leaves = trial.findings.failing
-    if trial.findings.mismatches or not leaves:
+    wrong = WrongCells.of(trial)
+    if wrong is None:
         return None
-    if not all(leaf.numeric and leaf.same_shape for leaf in leaves):
+    if _underflowed(wrong).all():
+        told = f"Both are below {_UNDERFLOW:g}, where doubles have too few digits to compare."
+    elif any(_input_explains(runner, wrong, keys) for keys in movable_arguments(trial.call)):
+        told = "The gap is within what last-place changes of the input do to both sides."
+    elif _modes_explain(runner, wrong):
+        told = "The gap is within what the direction of rounding does."
+    else:
         return None
-    arrays = numeric_arguments(trial.call)
-    # Counts, seeds and 0/1 labels may have to stay whole.
-    movable = {key for key, array in arrays.items() if array.ndim or not is_whole(array)}
-    for keys in dict.fromkeys(
-        [frozenset(movable), frozenset(k for k in movable if not is_whole(arrays[k]))]
-    ):
-        here = keys and _movement(runner, trial, leaves, keys, _MARGIN)
-        if not here:
-            continue
-        nearby = _moved(runner, trial, keys, _NEARBY, seed=0)
-        if _movement(runner, nearby, leaves, keys, _NEARBY_MARGIN):
-            return Cause("rounding", _sentence(leaves, here))
-    return None
+    return Cause("rounding", f"{told} {_advice(wrong)}") if is_repeatable(runner, trial) else None
 
 
-def _moved(runner: Runner, base: Trial, keys: frozenset[Key], places: int, seed: int) -> Trial:
-    arrays, random = numeric_arguments(base.call), np.random.default_rng(seed)
-    distinct = np.unique(np.concatenate([arrays[key].ravel() for key in keys]))
-    steps = random.integers((places + 1) // 2, places + 1, len(distinct)) * random.choice(
-        [-1, 1], len(distinct)
-    )
+def _input_explains(runner: Runner, wrong: WrongCells, keys: frozenset[Key]) -> bool:
+    if not _moves_cover(runner, wrong, wrong.trial, keys, _MARGIN):
+        return False
+    nearby, _ = _trial(runner, wrong.trial, moved(wrong.trial.call, keys, _NEARBY, seed=0))
+    return _moves_cover(runner, wrong, nearby, keys, _NEARBY_MARGIN)
 
-    def move(key: Key, numbers: Floats) -> Floats | None:
-        if key not in keys:
-            return None
-        with np.errstate(invalid="ignore"):
-            shift = steps[np.searchsorted(distinct, numbers)] * np.spacing(numbers)
-            return np.where(np.isfinite(numbers) & (numbers != 0), numbers + shift, numbers)
 
-    call = changed(base.call, move)
+def _trial(runner: Runner, base: Trial, call: Call) -> tuple[Trial, bool]:
+    """Also whether the right side answered. A replay has only the moves that were recorded."""
     try:
-        return runner.trial(call)
+        return runner.trial(call), True
     except RecordingError:
-        # In a replay, R has only the moves that were recorded. Python's own can still be seen.
-        return Trial(call, runner.left(call), base.right, base.rules)
+        return Trial(call, runner.left(call), base.right, base.rules), False
 
 
-def _movement(
-    runner: Runner, base: Trial, leaves: list[Leaf], keys: frozenset[Key], margin: float
-) -> list[Floats] | None:
-    """How far each leaf's cells move around `base`, or None if that does not cover their gaps."""
-    starts = _same_leaves(base, leaves)
-    if starts is None:
-        return None
-    movements = [np.zeros(leaf.right.shape) for leaf in leaves]
+def _moves_cover(
+    runner: Runner, wrong: WrongCells, base: Trial, keys: frozenset[Key], margin: float
+) -> bool:
+    """Whether the sides move far enough around `base` to excuse the gaps."""
+    start = wrong.read(base)
+    if start is None:
+        return False
+    movement = np.zeros(start.shape)
     for count in range(1, _MOST_MOVES + 1):
-        ends = _same_leaves(_moved(runner, base, keys, _LAST_PLACES, seed=count), leaves)
-        for movement, start, end in zip(movements, starts, ends or starts, strict=True):
-            for before, after in ((start.left, end.left), (start.right, end.right)):
-                np.maximum(movement, _distance(before, after), out=movement)
-        shortfall = max(_shortfalls(leaves, movements))
-        if shortfall <= margin and count >= _FEWEST_MOVES:
-            return movements
-        if count >= _FEWEST_MOVES and shortfall > _NEARLY * margin and not _tiny(leaves, base.call):
-            return None
-    return None
+        trial, answered = _trial(runner, base, moved(base.call, keys, _LAST_PLACES, seed=count))
+        if (end := wrong.read(trial)) is not None:
+            movement = np.maximum(movement, distance(start, end))
+        if not answered:
+            # A far larger move, scaled down, shows what the input does without the left's noise.
+            far = moved(base.call, keys, _NEARBY, seed=count)
+            end = wrong.read(base.with_outcome(0, runner.left(far)))
+            if end is not None:
+                scaled = distance(start[0], end[0]) * _LAST_PLACES / _NEARBY
+                movement[1] = np.maximum(movement[1], scaled)
+        if _excused(wrong, margin * movement).all():
+            return True
+        hopeful = _excused(wrong, _NEARLY * margin * movement) | _are_residues(wrong)
+        if count < _PATIENT_MOVES:
+            # A side moves in jumps, so it may yet follow the other, or give a NaN.
+            either = _NEARLY * margin * movement.max(axis=0)
+            hopeful |= (wrong.gaps <= either) | np.isinf(wrong.gaps)
+        if count >= _FEWEST_MOVES and not hopeful.all():
+            return False
+    return False
 
 
-def _same_leaves(trial: Trial, leaves: list[Leaf]) -> list[Leaf] | None:
-    by_path = {
-        leaf.path: leaf for leaf in trial.findings.leaves if leaf.numeric and leaf.same_shape
-    }
-    found = [by_path[leaf.path] for leaf in leaves if leaf.path in by_path]
-    return (
-        found
-        if [leaf.right.shape for leaf in found] == [leaf.right.shape for leaf in leaves]
-        else None
-    )
+def _excused(wrong: WrongCells, allowed: Floats) -> Flags:
+    """`allowed` is how far each side's cells may be off."""
+    within = wrong.gaps <= allowed
+    # It could as well be 0. An exact 0 has no digits for the other side's noise to have lost.
+    no_digits = np.abs(wrong.values) <= allowed
+    residues = _are_residues(wrong)
+    # A residue need not move in every cell, so the most that any of them does counts for all.
+    is_noise = wrong.gaps <= allowed[:, residues].max(axis=1, keepdims=True, initial=0)
+    noise_beside_zero = (no_digits & is_noise[::-1]).any(axis=0) & residues
+    # Such as a ratio over noise, which is sometimes infinite.
+    noise_beside_nan = (no_digits & (allowed > 0) & np.isinf(allowed[::-1])).any(axis=0)
+    excused = within.all(axis=0) | noise_beside_zero | noise_beside_nan | _underflowed(wrong)
+    return np.asarray(excused)
 
 
-def _distance(a: Floats, b: Floats) -> Floats:
-    """Infinite between a number and a NaN."""
-    with np.errstate(all="ignore"):
-        same = (a == b) | (np.isnan(a) & np.isnan(b))
-        return np.where(same, 0, np.nan_to_num(np.abs(a - b), nan=np.inf, posinf=np.inf)).astype(
-            float
-        )
+def _underflowed(wrong: WrongCells) -> Flags:
+    return np.asarray((np.abs(wrong.values) < _UNDERFLOW).all(axis=0))
 
 
-def _shortfalls(leaves: list[Leaf], movements: list[Floats]) -> Iterator[float]:
-    for leaf, movement in zip(leaves, movements, strict=True):
-        gaps, moved = _distance(leaf.left, leaf.right)[leaf.wrong], movement[leaf.wrong]
-        with np.errstate(all="ignore"):
-            yield float(np.where(np.isinf(moved), 0, gaps / moved).max())
+def _are_residues(wrong: WrongCells) -> Flags:
+    """Where the gaps could be what is left of a cancellation, which is often exactly 0."""
+    arrays = [*numeric_arguments(wrong.trial.call).values(), *(x.right for x in wrong.leaves)]
+    return wrong.gaps <= _RESIDUE * max(map(magnitude, arrays))
 
 
-def _tiny(leaves: list[Leaf], call: Call) -> bool:
-    """Whether the gaps could be what is left of a cancellation, which is often exactly 0."""
-    arrays = [*numeric_arguments(call).values(), *(leaf.right for leaf in leaves)]
-    scale = max(float(np.abs(array[np.isfinite(array)]).max(initial=0)) for array in arrays)
-    return all(_distance(leaf.left, leaf.right).max() <= 1e3 * _EPSILON * scale for leaf in leaves)
+def _modes_explain(runner: Runner, wrong: WrongCells) -> bool:
+    """For a cancellation that the input's last place does not reach, as when both compute 1 - p."""
+    if not _are_residues(wrong).all():
+        return False
+    try:
+        results = in_other_modes(runner, wrong)
+    except RecordingError:
+        return False
+    movement = distance(results, wrong.values).max(axis=0)
+    noise = np.where(rounds_to_decimals(results), 0, movement)
+    return bool(_excused(wrong, _MODES_MARGIN * noise).all())
 
 
-def _sentence(leaves: list[Leaf], movements: list[Floats]) -> str:
-    allowed = np.concatenate(
-        [_MARGIN * m[leaf.wrong] for leaf, m in zip(leaves, movements, strict=True)]
-    )
-    sizes = np.concatenate(
-        [np.maximum(abs(leaf.left), abs(leaf.right))[leaf.wrong] for leaf in leaves]
-    )
-    told = "The gap is within what last-place changes of the input do to either side."
-    if not np.isfinite(allowed).all():
-        return f"{told} They even decide whether the result is a number, so no tolerance will do."
-    near_zero = allowed > sizes / 100
-    settings = {"rtol": (allowed / sizes)[~near_zero], "atol": allowed[near_zero]}
-    advice = [
-        f"{name}={10.0 ** math.ceil(math.log10(x.max())):g}"
-        for name, x in settings.items()
-        if x.size
-    ]
-    return f"{told} This input supports {' and '.join(advice)}, and no tighter."
+def _advice(wrong: WrongCells) -> str:
+    """The tolerance that this gap needs, if a wrong port would still fail under it."""
+    if not np.isfinite(wrong.gaps).all():
+        return "That even decides whether the result is a number, so no tolerance will do."
+    relative = wrong.gaps / np.abs(wrong.values).max(axis=0)
+    near_zero = relative > _LOOSEST_RTOL
+    settings = []
+    if not near_zero.all():
+        settings.append(f"rtol={_power_above(relative[~near_zero]):g}")
+    if near_zero.any():
+        atol = _power_above(wrong.gaps[near_zero])
+        results = max(magnitude(leaf.right) for leaf in wrong.leaves)
+        inputs = map(magnitude, numeric_arguments(wrong.trial.call).values())
+        if atol > _LOOSEST_ATOL * max(results, min([1.0, *inputs])):
+            return "A tolerance wide enough would hide a wrong formula, so test on another input."
+        settings.append(f"atol={atol:g}")
+    return f"This input supports {' and '.join(settings)}, and no tighter."
+
+
+def _power_above(numbers: Floats) -> float:
+    return float(10.0 ** max(math.ceil(math.log10(numbers.max())), -307))

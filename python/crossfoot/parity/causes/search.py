@@ -1,68 +1,100 @@
 """Look for the cause of a difference, kind by kind."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
 
+from crossfoot.core.experiment import Adjustable, Option
 from crossfoot.core.function import Call
+from crossfoot.parity.budget import Budget, OutOfTime
 from crossfoot.parity.causes.arguments import argument_cause
 from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.causes.evidence import FEWEST_FURTHER, Evidence
 from crossfoot.parity.causes.inputs import input_causes
+from crossfoot.parity.causes.options import OptionSearch
+from crossfoot.parity.causes.overflow import out_of_range
+from crossfoot.parity.causes.precision import lost_digits
+from crossfoot.parity.causes.randomness import random_causes, seed_cause
 from crossfoot.parity.causes.relations import relation
 from crossfoot.parity.causes.rounding import rounding
-from crossfoot.parity.causes.variations import variations
 from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Trial
 
-_FURTHER, _FEWEST_FURTHER = 8, 4
 _MOST_FIELDS = 20
+# The part of the budget that calling the sides again and again may take.
+_FOR_REPEATS = 0.05
 
 
-def find_causes(runner: Runner, trial: Trial, model: Call | None = None) -> list[Cause]:
-    """Further inputs are like `model`, or else like the trial's own."""
-    if not trial.differs:
+def find_causes(
+    runner: Runner, trial: Trial, budget: Budget, model: Call, suspects: Collection[str]
+) -> Iterator[Cause]:
+    """Each as soon as it is proved, since the time may run out.
+
+    Fresh inputs are like `model`. The options at the `suspects`, such as "port.py:12", come first.
+    """
+    for sides, dispute in budget.limiting(runner).disputes(trial):
+        lost = {dispute.left.status, dispute.right.status} & {"timeout", "crash"}
+        if dispute.differs and not lost:
+            yield from _causes(sides, dispute, budget, Evidence(sides, trial.call, model), suspects)
+
+
+def _causes(
+    runner: Runner, trial: Trial, budget: Budget, evidence: Evidence, suspects: Collection[str]
+) -> Iterator[Cause]:
+    causes = random_causes(runner, trial, budget.share(_FOR_REPEATS))
+    if not causes:
+        numerical = rounding(runner, trial) or lost_digits(runner, trial)
+        if numerical := numerical or out_of_range(runner, trial):
+            yield numerical
+            return
+        causes = _structural_causes(runner, trial, evidence)
+    yield from causes
+
+    options = [_options(function, trial.call, budget) for function in runner.sides]
+    if not causes:
+        seeded = (seed_cause(runner, trial, side, options[side]) for side in range(2))
+        causes = [cause for cause in seeded if cause]
+        yield from causes
+    search = OptionSearch(runner, trial, options, evidence, suspects)
+    try:
+        # Where there is a cause already, only a single option would be a simpler fix.
+        search.run(pairs=all(cause.kind == "input" for cause in causes))
+    except OutOfTime:
+        yield from filter(None, [search.best])
+        raise
+    yield from filter(None, [search.best])
+
+
+def _options(function: object, call: Call, budget: Budget) -> list[Option]:
+    return function.options(call, budget.seconds) if isinstance(function, Adjustable) else []
+
+
+def _structural_causes(runner: Runner, trial: Trial, evidence: Evidence) -> list[Cause]:
+    ordinary = evidence.ordinary
+    if not ordinary:
         return []
-    return [cause for dispute in runner.disputes(trial) for cause in _causes(*dispute, model)]
+    if not shared_causes(runner, trial, ordinary):
+        return input_causes(runner, trial, ordinary, evidence.scalars_vary)
+    return shared_causes(runner, trial, ordinary, evidence.agreeing)
 
 
-def _causes(runner: Runner, trial: Trial, model: Call | None) -> list[Cause]:
-    if not trial.differs or {trial.left.status, trial.right.status} & {"timeout", "crash"}:
-        return []
-    if cause := rounding(runner, trial):
-        return [cause]
-    # Scalars are varied too, unless the functions then refuse: a ratio may depend on one.
-    for scalars in (True, False):
-        further = _further(runner, model or trial.call, scalars)
-        if len(further) >= _FEWEST_FURTHER:
-            return shared_causes(runner, trial, further) or input_causes(runner, trial, scalars)
-    return []
+def shared_causes(
+    runner: Runner, trial: Trial, further: Sequence[Trial], agreeing: Sequence[Trial] = ()
+) -> list[Cause]:
+    """What holds for the trial and for all the further ones, such as a factor between the sides.
 
-
-def shared_causes(runner: Runner, trial: Trial, further: Sequence[Trial]) -> list[Cause]:
-    """What holds for the trial and for all the further ones, such as a factor between the sides."""
+    The fix that a cause implies must not spoil the trials that are `agreeing`.
+    """
     both = [trial, *(each for each in further if each.left.ok)]
     paths = [leaf.path for leaf in trial.findings.failing][:_MOST_FIELDS]
-    enough = len(both) > _FEWEST_FURTHER
+    enough = len(both) > FEWEST_FURTHER
     related = [relation(runner, path, both) for path in paths] if enough else []
+    if agreeing:
+        # Two layouts can be the same by chance, but a number is never its own multiple.
+        related = [cause if cause and cause.kind == "layout" else None for cause in related]
     causes = [cause for cause in related if cause]
     explained = bool(causes) and all(related) and not trial.findings.mismatches
     # Swapped arguments often show as the opposite sign, which is the lesser explanation.
     if explained and not any("times -1," in cause.sentence for cause in causes):
         return causes
-    if trial.right.ok and (swapped := argument_cause(runner, [trial, *further])):
+    if trial.right.ok and (swapped := argument_cause(runner, [trial, *further, *agreeing])):
         return [swapped]
     return causes
-
-
-def _further(runner: Runner, model: Call, scalars: bool) -> list[Trial]:
-    """Those on which the right side gives a value. A function of a fixed size gets that size."""
-    found: list[Trial] = []
-    for keep_sizes in (False, True):
-        found = []
-        for call in islice(variations(model, scalars, keep_sizes), _FURTHER):
-            found.append(runner.trial(call))
-            if found[-1].right.status in ("timeout", "crash"):
-                return []
-        found = [each for each in found if each.right.ok]
-        if len(found) >= _FEWEST_FURTHER:
-            break
-    return found

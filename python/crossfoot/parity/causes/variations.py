@@ -4,7 +4,9 @@ They keep what a function may insist on: shared sizes, signs, whole numbers, ord
 column of ones, a sum of one, and symmetry.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set, Sized
+from itertools import combinations, product
+from typing import cast
 
 import numpy as np
 from numpy.random import Generator
@@ -20,25 +22,31 @@ from crossfoot.parity.arrays import (
     numeric_arguments,
     resized,
 )
-from crossfoot.parity.conditions import LARGE, condition_number
+from crossfoot.parity.conditions import LARGE, TINY, condition_number
+from crossfoot.parity.labels import without_missing_labels
 
 # Larger inputs are cut down to about this many rows.
 _LONGEST = 40
+_MOST_ARGUMENTS = 4
 
 
-def variations(call: Call, scalars: bool, keep_sizes: bool = False) -> Iterator[Call]:
-    """Endless, and the same each time. The first two have the given sizes, if those are small."""
+def variations(
+    call: Call, scalars: bool, keep_sizes: bool = False, longest: int = _LONGEST
+) -> Iterator[Call]:
+    """Endless, and the same each time. The first two have the given sizes, up to `longest`."""
     random = np.random.default_rng(0)
     arrays = numeric_arguments(call)
     shapes = [a.shape[:1] if is_frame(call.values[key]) else a.shape for key, a in arrays.items()]
     sizes = sorted({size for shape in shapes for size in shape})
+    # Beside numbers, a list of words is as likely to name columns as to be data.
+    sizes = sizes or sorted({len(value) for value in call.values.values() if _is_labels(value)})
     for number in range(10**6):
         new: dict[int, int] = {}
         least = 1
         # Sizes that were equal stay equal, and those that differed keep their order.
         for size in sizes:
             growth = 0 if keep_sizes or number < 2 else int(random.integers(1, 5))
-            new[size] = max(min(size, _LONGEST) + growth, least)
+            new[size] = max(min(size, longest) + growth, least)
             least = new[size] + 1 + bool(growth)
         yield vary(call, new, random, scalars)
 
@@ -47,17 +55,43 @@ def vary(call: Call, sizes: Mapping[int, int], random: Generator, scalars: bool)
     arrays, changes = numeric_arguments(call), {}
     for key, value in call.values.items():
         if key not in arrays:
-            labels = hasattr(value, "__len__") and not isinstance(value, str | bytes | Mapping)
-            if labels and len(value) in sizes:
-                changes[key] = resized(value, sizes[len(value)])
+            if _is_labels(value) and len(value) in sizes:
+                changes[key] = without_missing_labels(resized(value, sizes[len(value)]))
         elif arrays[key].ndim:
             shape = [sizes.get(size, size) for size in arrays[key].shape]
             if is_frame(value):
                 shape[1] = arrays[key].shape[1]
-            changes[key] = like(value, _array(arrays[key], tuple(shape), random))
+            numbers = _array(arrays[key], tuple(shape), random)
+            changes[key] = without_missing_labels(like(value, numbers))
         elif scalars:
             changes[key] = like(value, _scalar(float(arrays[key]), random))
     return call.having(changes)
+
+
+def other_kinds(call: Call, scalars: bool) -> Iterator[Call]:
+    """Inputs unlike the given one: with other signs and scales, and with arguments exchanged.
+
+    The functions may refuse them. They show a cause that holds only for inputs like the given one.
+    """
+    keys = [key for key, array in numeric_arguments(call).items() if array.ndim or scalars]
+    changes: list[Callable[[Floats], Floats]] = [
+        np.negative,
+        lambda numbers: numbers * 8,
+        lambda numbers: numbers / 8,
+    ]
+    ordinary = variations(call, scalars)
+    for key, change in product(keys[:_MOST_ARGUMENTS], changes):
+        model = next(ordinary)
+        numbers = numeric_arguments(model)[key]
+        yield model.having({key: like(model.values[key], np.asarray(change(numbers)))})
+    for first, second in combinations(keys[:_MOST_ARGUMENTS], 2):
+        model = next(ordinary)
+        yield model.having({first: model.values[second], second: model.values[first]})
+
+
+def _is_labels(value: object) -> bool:
+    sized = isinstance(value, Sized) and not isinstance(value, str | bytes | Mapping | Set)
+    return sized and getattr(value, "ndim", 1) > 0 and len(cast(Sized, value)) > 0
 
 
 def _scalar(number: float, random: Generator) -> Floats:
@@ -95,14 +129,17 @@ def _column(model: Floats, length: int, random: Generator, ones: bool) -> Floats
         return np.ones(length)
     if len(seen) > 3 and set(seen) == {0, 1}:
         return random.permutation(np.arange(length) % 2).astype(float)
-    if max(abs(low), abs(high)) >= LARGE / 2:
+    size = max(abs(low), abs(high))
+    if size >= LARGE / 2 or 0 < size < TINY:
         low, high = (1.0 if low >= 0 else -20.0), 20.0
     if is_whole(seen):
         pool = np.arange(low, max(high, low + 2 * length) + 2)
         values = random.choice(pool[pool != 0], length, replace=False)
     else:
         margin = 0.3 * (abs(low) or 1) if low == high else 0.0
-        values = random.uniform(low - margin, high + margin * (high > 1 or high < 0), length)
+        # What may be a probability stays one.
+        top = high if 0 <= high <= 1 else high + margin
+        values = random.uniform(low - margin, top, length)
     steps = np.diff(seen)
     if len(seen) > 3 and low < high and ((steps >= 0).all() or (steps <= 0).all()):
         return np.sort(values)[:: 1 if steps.sum() > 0 else -1]

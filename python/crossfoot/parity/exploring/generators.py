@@ -10,14 +10,17 @@ from numpy.random import Generator
 
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import numbers_of
-from crossfoot.parity.conditions import CONDITIONS, condition_number
+from crossfoot.parity.conditions import CONDITIONS, Wish, condition_number
 
 Size = str | int
-SMALLEST = "smallest"
-EDGES = (*CONDITIONS, SMALLEST)
-_OF_CELLS = frozenset(
-    {"ties", "zeros", "halves", "missing", "large_integers", "constant", SMALLEST}
-)
+SMALLEST, LARGEST, EMPTY = "smallest", "largest", "empty"
+OF_SIZES = {SMALLEST: "the smallest sizes", LARGEST: "large sizes", EMPTY: "empty inputs"}
+EDGES = (*CONDITIONS, *OF_SIZES)
+ON_REQUEST = frozenset({"infinite", EMPTY})
+_OF_VECTORS = frozenset(EDGES) - {"collinear", "ill_conditioned"}
+# What changes the scale of all the numbers goes in first, and what spoils computing goes in last.
+_TURNS = {"tiny": -1, "offset": -1, "tails": -1, "infinite": 1, "missing": 2}
+_POOL = 200
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,18 @@ class Request:
     edges: Sequence[str]
     # Small whole numbers, which a failing input shrinks to.
     simple: bool
+    # From 0 for the mildest form of its edge cases to 1 for the harshest. None leaves it to chance.
+    severity: float | None = None
+    # Edge cases that are off for the whole input.
+    without: Collection[str] = ()
+    # The same for all the arguments of one input, for those that depend on each other.
+    shared_seed: int = 0
 
     def shape(self, dimensions: Sequence[Size]) -> tuple[int, ...]:
         return tuple(self.sizes[size] if isinstance(size, str) else size for size in dimensions)
+
+    def wish(self) -> Wish:
+        return Wish(self.random, self.random.random() if self.severity is None else self.severity)
 
 
 @dataclass(frozen=True)
@@ -43,12 +55,19 @@ class Argument:
     make: Callable[[Request], Any] = field(repr=False)
     # An ordinary one has more rows than this: a frame's columns, or two for each level.
     width: int = 0
+    # The edge cases that it has only if `explore` is asked for them.
+    on_request: frozenset[str] = frozenset()
+    # What even its ordinary values have, as 0/1 labels have ties.
+    inherent: frozenset[str] = frozenset()
+    # The Hypothesis strategies inside it, as they describe themselves.
+    strategies: tuple[str, ...] = ()
 
-    def draw(self, request: Request, without: Collection[str] = ()) -> Any:
+    def draw(self, request: Request) -> Any:
         """One edge case can bring another, as two zeros are a tie. None that is off gets in."""
-        banned = [CONDITIONS[name] for name in {*self.switched_off, *without} & CONDITIONS.keys()]
+        off = {*self.switched_off, *request.without}
+        banned = [CONDITIONS[name] for name in (off - self.inherent) & CONDITIONS.keys()]
         for edges in [request.edges] * 10 + [()]:
-            value = self.make(replace(request, edges=edges))
+            value = self.make(replace(request, edges=edges, without=off))
             numbers = numbers_of(value) if banned else None
             if numbers is None or not any(condition.present(numbers) for condition in banned):
                 break
@@ -58,26 +77,30 @@ class Argument:
         return self.description
 
 
-def _argument(
+def new_argument(
     kind: str,
     dimensions: tuple[Size, ...],
-    usual: frozenset[str],
+    possible: Collection[str],
     switches: Mapping[str, bool],
     make: Callable[[Request], Any],
     settings: str = "",
 ) -> Argument:
+    """A generator with those of the `possible` edge cases that its user's switches leave on."""
     for size in dimensions:
         if not isinstance(size, str) and (not isinstance(size, int) or size < 0):
             raise TypeError(f'A size is a name such as "n", or a whole number, not {size!r}.')
     for name in switches.keys() - set(EDGES):
         raise TypeError(f"{kind}() has no switch {name!r}. It has: {', '.join(EDGES)}.")
-    edges = frozenset(name for name in usual if switches.get(name, True))
+    usual = frozenset(possible) - ON_REQUEST
+    edges = frozenset(name for name in possible if switches.get(name, name in usual))
     words = [
         *map(repr, dimensions),
         *filter(None, [settings]),
-        *(f"{name}=False" for name in sorted(usual - edges)),
+        *(f"{name}={name in edges}" for name in sorted(usual ^ edges)),
     ]
-    return Argument(f"{kind}({', '.join(words)})", dimensions, edges, usual - edges, make)
+    on_request = ON_REQUEST.intersection(possible) - switches.keys()
+    description = f"{kind}({', '.join(words)})"
+    return Argument(description, dimensions, edges, usual - edges, make, on_request=on_request)
 
 
 def _ordinary(shape: tuple[int, ...], request: Request, positive: bool) -> Floats:
@@ -96,17 +119,16 @@ def _ordinary(shape: tuple[int, ...], request: Request, positive: bool) -> Float
 
 
 def _with_edges(numbers: Floats, request: Request) -> Floats:
-    # Missing values go in last, since nothing can be computed from them.
-    for name in sorted(request.edges, key=lambda name: name == "missing"):
+    for name in sorted(request.edges, key=lambda name: _TURNS.get(name, 0)):
         if name in CONDITIONS and numbers.size:
-            numbers = CONDITIONS[name].add(numbers, request.random, None)
+            numbers = CONDITIONS[name].add(numbers, request.wish())
     return numbers
 
 
 def _numbers(
     kind: str,
     dimensions: tuple[Size, ...],
-    usual: frozenset[str],
+    possible: frozenset[str],
     positive: bool,
     switches: Mapping[str, bool],
 ) -> Argument:
@@ -114,14 +136,13 @@ def _numbers(
         numbers = _with_edges(_ordinary(request.shape(dimensions), request, positive), request)
         return np.abs(numbers) if positive else numbers
 
-    return _argument(
-        kind, dimensions, usual, switches, make, "positive=True" * (positive and kind != "weights")
-    )
+    settings = "positive=True" if positive and kind != "weights" else ""
+    return new_argument(kind, dimensions, possible, switches, make, settings)
 
 
 def vector(length: Size = "n", *, positive: bool = False, **switches: bool) -> Argument:
     """A 1-D array of doubles. `ties=False` and the like switch an edge case off."""
-    return _numbers("vector", (length,), _OF_CELLS, positive, switches)
+    return _numbers("vector", (length,), _OF_VECTORS, positive, switches)
 
 
 def matrix(
@@ -133,7 +154,8 @@ def matrix(
 
 def weights(length: Size = "n", **switches: bool) -> Argument:
     """Weights: never negative or missing."""
-    return _numbers("weights", (length,), _OF_CELLS - {"missing"}, True, switches)
+    possible = _OF_VECTORS - {"missing", "infinite", "offset", "tails"}
+    return _numbers("weights", (length,), possible, True, switches)
 
 
 def probabilities(length: Size = "n", *, sum_to_one: bool = True, **switches: bool) -> Argument:
@@ -144,22 +166,33 @@ def probabilities(length: Size = "n", *, sum_to_one: bool = True, **switches: bo
         numbers = _ordinary(shape, request, positive=True)
         if not request.simple:
             numbers = request.random.random(shape) ** 2
-        numbers = _with_edges(numbers, request)
+        elif not sum_to_one:
+            numbers /= len(numbers) + 2
+        if "tails" in request.edges:
+            numbers = _near_bounds(numbers, request.wish(), sum_to_one)
+        edges = [edge for edge in request.edges if edge != "tails"]
+        numbers = _with_edges(numbers, replace(request, edges=edges))
         if not sum_to_one:
-            return numbers / (len(numbers) + 2) if request.simple else numbers
+            return np.where(numbers > 1, 1, numbers)
         return np.asarray(
             numbers / numbers.sum() if numbers.any() else numbers + 1 / max(1, len(numbers))
         )
 
-    usual = {"ties", "zeros", "constant", SMALLEST} | (set() if sum_to_one else {"missing"})
-    return _argument(
-        "probabilities",
-        (length,),
-        frozenset(usual),
-        switches,
-        make,
-        "sum_to_one=False" * (not sum_to_one),
-    )
+    possible = {"ties", "zeros", "constant", "near_ties", "tails", SMALLEST, LARGEST}
+    if not sum_to_one:
+        possible |= {"missing", "tiny", EMPTY}
+    settings = "" if sum_to_one else "sum_to_one=False"
+    return new_argument("probabilities", (length,), possible, switches, make, settings)
+
+
+def _near_bounds(numbers: Floats, wish: Wish, sum_to_one: bool) -> Floats:
+    """Some very near 0 or, if they need not sum to one, all very near 0 or all very near 1."""
+    if sum_to_one:
+        small = wish.random.random(numbers.shape) < 0.5
+        return np.where(small, numbers * wish.between(1e-8, 1e-30), numbers)
+    if wish.random.random() < 0.5:
+        return numbers * wish.between(1e-15, 1e-100)
+    return 1 - numbers * wish.between(1e-5, 1e-12)
 
 
 def positive_definite(size: Size = "p", **switches: bool) -> Argument:
@@ -181,11 +214,13 @@ def positive_definite(size: Size = "p", **switches: bool) -> Argument:
         if "large_integers" in request.edges:
             numbers = np.round(numbers * 1e9)
         if "ill_conditioned" in request.edges and count:
-            numbers = CONDITIONS["ill_conditioned"].add(numbers, random, None)
+            numbers = CONDITIONS["ill_conditioned"].add(numbers, request.wish())
+        if "tiny" in request.edges:
+            numbers = CONDITIONS["tiny"].add(numbers, request.wish())
         return np.asarray((numbers + numbers.T) / 2)
 
-    usual = frozenset({"ties", "zeros", "large_integers", "ill_conditioned", SMALLEST})
-    return _argument("positive_definite", (size, size), usual, switches, make)
+    possible = {"ties", "zeros", "large_integers", "ill_conditioned", "tiny", SMALLEST, LARGEST}
+    return new_argument("positive_definite", (size, size), possible, switches, make)
 
 
 def factor(length: Size = "n", levels: int | Sequence[str] = 3, **switches: bool) -> Argument:
@@ -210,52 +245,88 @@ def factor(length: Size = "n", levels: int | Sequence[str] = 3, **switches: bool
             codes[random.integers(count)] = -1
         return pd.Categorical.from_codes(codes, pd.Index(names))
 
-    usual = frozenset({"zeros", "constant", "missing", SMALLEST})
-    made = _argument("factor", (length,), usual, switches, make, f"levels={names}")
+    possible = {"zeros", "constant", "missing", *OF_SIZES}
+    made = new_argument("factor", (length,), possible, switches, make, f"levels={names}")
     return replace(made, width=2 * len(names) - 2)
 
 
 def data_frame(rows: Size = "n", /, **columns: Any) -> Argument:
-    """A DataFrame. Each column is a vector(), factor() or the like, which gets the frame's length.
+    """A DataFrame. A column is a vector(), factor() or the like, or a strategy for one cell.
 
     With no columns it has numbers x and y and a factor g. Edge cases are switched off by name.
     """
     switches = {
         name: columns.pop(name) for name in list(columns) if isinstance(columns[name], bool)
     }
-    columns = columns or {"x": vector(), "y": vector(), "g": factor()}
-    for name, column in columns.items():
-        if not isinstance(column, Argument) or [type(size) for size in column.dimensions] != [str]:
-            raise TypeError(
-                f"Column {name} must be vector(), factor(), weights() or probabilities()."
-            )
+    given = columns or {"x": vector(), "y": vector(), "g": factor()}
+    parts = {name: _column(name, column) for name, column in given.items()}
     # Only these may become combinations of each other, which can be negative.
-    free = [name for name, c in columns.items() if re.match(r"vector\((?!.*positive)", repr(c))]
+    free = [name for name, c in parts.items() if re.match(r"vector\((?!.*positive)", repr(c))]
     joint = frozenset(("collinear", "ill_conditioned") if len(free) > 1 else ())
+    asked_for = {edge for column in parts.values() for edge in column.edges & ON_REQUEST}
+    # What one column asks for is no request for the others.
+    able = {name: c.edges | (c.on_request - asked_for) for name, c in parts.items()}
 
     def make(request: Request) -> Any:
         import pandas as pd
 
         (count,), made = request.shape([rows]), {}
-        for hit, (name, column) in zip(_hit(columns, request), columns.items(), strict=True):
-            edges = [edge for edge in request.edges if edge in column.edges and hit]
-            made[name] = column.draw(
-                replace(request, sizes={column.dimensions[0]: count}, edges=edges)
-            )
+        for hit, (name, column) in zip(_hit(able, request), parts.items(), strict=True):
+            edges = [edge for edge in request.edges if edge in able[name] and hit]
+            sizes = {str(column.dimensions[0]): count}
+            made[name] = column.draw(replace(request, sizes=sizes, edges=edges))
         frame = pd.DataFrame(made)
         together = replace(request, edges=[edge for edge in request.edges if edge in joint])
-        if together.edges and not frame[free].isna().to_numpy().any():
+        if together.edges and np.isfinite(frame[free].to_numpy()).all():
             frame[free] = _with_edges(frame[free].to_numpy(), together)
         return frame
 
-    usual = joint.union(*(column.edges for column in columns.values()))
-    listed = ", ".join(f"{name}={column!r}" for name, column in columns.items())
-    width = sum(max(1, column.width) for column in columns.values())
-    return replace(_argument("data_frame", (rows,), usual, switches, make, listed), width=width)
+    listed = ", ".join(f"{name}={column!r}" for name, column in parts.items())
+    switches = dict.fromkeys(asked_for, True) | switches
+    return replace(
+        new_argument("data_frame", (rows,), joint.union(*able.values()), switches, make, listed),
+        width=sum(max(1, column.width) for column in parts.values()),
+        inherent=frozenset().union(*(column.inherent for column in parts.values())),
+        strategies=tuple(text for column in parts.values() for text in column.strategies),
+    )
 
 
-def _hit(columns: Mapping[str, Argument], request: Request) -> list[bool]:
+def _column(name: str, column: object) -> Argument:
+    # Hypothesis is slow to import, and an exercise may use generators without it.
+    if type(column).__module__.startswith("hypothesis."):
+        return _from_strategy(column)
+    if isinstance(column, Argument) and [type(size) for size in column.dimensions] == [str]:
+        return column
+    raise TypeError(f"Column {name} must be a generator of one named length, or a strategy.")
+
+
+def _from_strategy(strategy: Any) -> Argument:
+    """A column whose cells are picked from what the strategy gives."""
+    from crossfoot.parity.exploring.search import examples
+
+    pool = examples(strategy, _POOL)
+
+    def make(request: Request) -> Any:
+        import pandas as pd
+
+        picked = request.random.integers(len(pool), size=request.shape(["n"]))
+        return pd.Series([pool[index] for index in picked])
+
+    return Argument(
+        "strategy",
+        ("n",),
+        frozenset({SMALLEST, LARGEST}),
+        frozenset(),
+        make,
+        on_request=frozenset({EMPTY}),
+        inherent=frozenset(CONDITIONS),
+        strategies=(repr(strategy),),
+    )
+
+
+def _hit(able: Mapping[str, frozenset[str]], request: Request) -> list[bool]:
     """Which columns get the edge cases: one that can take them, and each other by chance."""
-    able = [index for index, c in enumerate(columns.values()) if c.edges & set(request.edges)]
-    sure = request.random.choice(able) if able else -1
-    return [index == sure or request.random.random() < 0.3 for index in range(len(columns))]
+    wanted = set(request.edges) - OF_SIZES.keys()
+    takers = [index for index, edges in enumerate(able.values()) if edges & wanted]
+    sure = request.random.choice(takers) if takers else -1
+    return [index == sure or request.random.random() < 0.3 for index in range(len(able))]

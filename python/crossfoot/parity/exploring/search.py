@@ -4,21 +4,23 @@ import contextlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
+from typing import TypeVar
 
 from hypothesis import HealthCheck, Phase, Verbosity, configuration, find, settings
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample
 
-from crossfoot.core.function import Call
 from crossfoot.runtimes.settings import load_settings
+
+T = TypeVar("T")
 
 # One entry for each search that is running: where Hypothesis kept its files before the first.
 _usual_homes: list[Path] = []
 
 
 def search(
-    inputs: st.SearchStrategy[Call],
-    wanted: Callable[[Call], bool],
+    inputs: st.SearchStrategy[T],
+    wanted: Callable[[T], bool],
     count: int,
     seed: int,
     shrink: bool = False,
@@ -35,6 +37,21 @@ def search(
     )
     with contextlib.suppress(NoSuchExample, Flaky):
         find(inputs, wanted, settings=options, random=Random(seed))
+
+
+def examples(strategy: st.SearchStrategy[T], count: int) -> list[T]:
+    """Up to `count` of its values."""
+    found: list[T] = []
+
+    def collect(value: T) -> bool:
+        found.append(value)
+        return False
+
+    with hypothesis_files_in_cache():
+        search(strategy, collect, count, seed=0)
+    if not found:
+        raise ValueError(f"The strategy {strategy!r} gives no values.")
+    return found
 
 
 @contextlib.contextmanager

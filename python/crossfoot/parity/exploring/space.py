@@ -1,9 +1,9 @@
-"""All the arguments of an exploration together, as Hypothesis strategies for whole inputs."""
+"""All the arguments of an exploration together, and the whole inputs that they give."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import combinations
 from typing import Any
 
@@ -11,14 +11,43 @@ import numpy as np
 from hypothesis import strategies as st
 
 from crossfoot.core.function import Call, Key
-from crossfoot.parity.exploring.generators import EDGES, SMALLEST, Argument, Request
+from crossfoot.parity.arrays import numbers_of
+from crossfoot.parity.conditions import CONDITIONS
+from crossfoot.parity.exploring.generators import (
+    EDGES,
+    EMPTY,
+    LARGEST,
+    OF_SIZES,
+    ON_REQUEST,
+    SMALLEST,
+    Argument,
+    Request,
+)
+from crossfoot.parity.exploring.search import search
 
 Bounds = int | tuple[int, int]
+# Gives a whole number from the first to the second.
+Choose = Callable[[int, int], int]
 _BIT = st.booleans()
+_MOST_ROWS, _MOST_COLUMNS = 300, 12
+# No input has two edge cases of one group, since the second would undo the first.
+_EXCLUSIVE = (
+    set(OF_SIZES),
+    {"halves", "large_integers", "collinear", "ill_conditioned", "tiny", "offset", "tails"}
+    | {"near_ties"},
+)
 
 
-def _choose(draw: st.DrawFn, low: int, high: int) -> int:
-    """From bits, since Hypothesis mixes the constants of whatever is imported into its integers."""
+@dataclass(frozen=True)
+class Kind:
+    """The edge cases of an input, and how harsh they are, from 0 to 1."""
+
+    edges: tuple[str, ...] = ()
+    severity: float = 0.0
+
+
+def _choose_by_bits(draw: st.DrawFn, low: int, high: int) -> int:
+    """Hypothesis mixes the constants of whatever is imported into its own integers."""
     number = 0
     for _ in range((high - low).bit_length()):
         number = 2 * number + draw(_BIT)
@@ -32,10 +61,14 @@ class Space:
     arguments: Call
     sizes: Mapping[str, Bounds]
     without: Collection[str]
+    including: Collection[str] = ()
 
     def __post_init__(self) -> None:
         for name in set(self.without) - set(EDGES):
             raise ValueError(f"without cannot have {name!r}. Choose from: {', '.join(EDGES)}.")
+        for name in set(self.including) - ON_REQUEST:
+            choices = ", ".join(sorted(ON_REQUEST))
+            raise ValueError(f"including cannot have {name!r}. Choose from: {choices}.")
         for name in self.sizes:
             if name not in self._names or not 0 <= self._bounds(name)[0] <= self._bounds(name)[1]:
                 raise ValueError(f"sizes[{name!r}] must be for a named size, as 5 or (2, 10).")
@@ -44,7 +77,11 @@ class Space:
 
     @cached_property
     def generators(self) -> dict[Key, Argument]:
-        return {k: v for k, v in self.arguments.values.items() if isinstance(v, Argument)}
+        return {
+            key: replace(value, edges=value.edges | value.on_request.intersection(self.including))
+            for key, value in self.arguments.values.items()
+            if isinstance(value, Argument)
+        }
 
     @cached_property
     def varying(self) -> list[Key]:
@@ -54,43 +91,107 @@ class Space:
     @cached_property
     def edges(self) -> list[str]:
         able = {edge for argument in self.generators.values() for edge in argument.edges}
-        if not any(self._may_be_smallest(name) for name in self._names):
-            able.discard(SMALLEST)
+        able -= {e for e in OF_SIZES if not any(self._may_be(e, name) for name in self._names)}
         return [edge for edge in EDGES if edge in able and edge not in self.without]
+
+    @cached_property
+    def edge_pairs(self) -> list[tuple[str, str]]:
+        pairs = combinations(self.edges, 2)
+        return [pair for pair in pairs if not any(group >= set(pair) for group in _EXCLUSIVE)]
 
     def describe(self, strategies: bool) -> str:
         """For telling whether a recording is of this space. A strategy's words vary by version."""
         parts = []
         for key in self.varying:
             words = repr(self.arguments.values[key]) if strategies or key in self.generators else ""
+            if strategies and key in self.generators:
+                words += "".join(self.generators[key].strategies)
             parts.append(f"{key}={re.sub(r' at 0x[0-9a-f]+', '', words) or 'strategy'}")
-        return f"{', '.join(parts)}; sizes={dict(self.sizes)}; without={sorted(self.without)}"
+        text = f"{', '.join(parts)}; sizes={dict(self.sizes)}; without={sorted(self.without)}"
+        return f"{text}; including={sorted(self.including)}" if self.including else text
 
-    def inputs(
-        self, edges: Sequence[str], mixed: bool = False, tiny: bool = False
-    ) -> st.SearchStrategy[Call]:
-        """With all these edge cases or, if `mixed`, two of them. `tiny` lifts the least sizes."""
-        choices = list(combinations(edges, 2)) if mixed else [tuple(edges)]
+    def has(self, call: Call, edge: str) -> bool:
+        """Whether an argument has this condition, and not by its nature."""
+        for key in self.varying if edge in CONDITIONS else ():
+            if key in self.generators and edge in self.generators[key].inherent:
+                continue
+            numbers = numbers_of(call.values[key])
+            with np.errstate(all="ignore"):
+                if numbers is not None and CONDITIONS[edge].present(numbers):
+                    return True
+        return False
+
+    def sizes_of(self, call: Call) -> dict[str, int]:
+        return {
+            name: length
+            for key, argument in self.generators.items()
+            for name, length in zip(argument.dimensions, np.shape(call.values[key]), strict=False)
+            if isinstance(name, str)
+        }
+
+    def offer(self, kinds: Sequence[Kind], seed: int, wanted: Callable[[Call, Kind], bool]) -> None:
+        """Offers one input of each kind until one is taken. Strategies alone may run out sooner."""
+        remaining = iter(kinds)
+        random = np.random.default_rng([abs(seed), *map(EDGES.index, kinds[0].edges), len(kinds)])
+
+        def choose(low: int, high: int) -> int:
+            return int(random.integers(low, high + 1))
+
+        def take(drawn: Mapping[Key, Any]) -> bool:
+            kind = next(remaining, None)
+            if kind is None:
+                return False
+            return wanted(self.arguments.having({**drawn, **self._generate(kind, choose)}), kind)
+
+        if not self._strategies:
+            any(take({}) for _ in kinds)
+            return
+
+        @st.composite
+        def from_strategies(draw: st.DrawFn) -> dict[Key, Any]:
+            if self.generators:
+                # Or Hypothesis would stop once it had seen all of st.integers(1, 9).
+                _choose_by_bits(draw, 0, 2**14 - 1)
+            return {key: draw(strategy) for key, strategy in self._strategies.items()}
+
+        search(from_strategies(), take, len(kinds), seed)
+
+    def shrinkable(self, kind: Kind, tiny: bool) -> st.SearchStrategy[Call]:
+        """Inputs that Hypothesis can make smaller. `tiny` lifts the least sizes."""
 
         @st.composite
         def build(draw: st.DrawFn) -> Call:
-            chosen = choices[_choose(draw, 0, len(choices) - 1)]
-            sizes = self._draw_sizes(draw, SMALLEST in chosen, tiny)
-            values: dict[Key, Any] = {}
-            if self.generators:
-                # Hypothesis draws the shape of the input and numpy fills it, which is far quicker.
-                simple = _choose(draw, 0, 3) == 0 and "halves" not in chosen
-                random = np.random.default_rng([_choose(draw, 0, 2**14 - 1), *sizes.values()])
-                hit = {edge: self._hit(edge, random) for edge in chosen}
-                for key, argument in self.generators.items():
-                    own = [edge for edge in chosen if key in hit[edge]]
-                    values[key] = argument.draw(Request(sizes, random, own, simple), self.without)
-            for key in self.varying:
-                if key not in values:
-                    values[key] = draw(self.arguments.values[key])
-            return self.arguments.having(values)
+            values = self._generate(kind, partial(_choose_by_bits, draw), True, tiny)
+            drawn = {key: draw(strategy) for key, strategy in self._strategies.items()}
+            return self.arguments.having(values | drawn)
 
         return build()
+
+    @cached_property
+    def _strategies(self) -> dict[Key, st.SearchStrategy[Any]]:
+        return {k: self.arguments.values[k] for k in self.varying if k not in self.generators}
+
+    def _generate(
+        self, kind: Kind, choose: Choose, shrinking: bool = False, tiny: bool = False
+    ) -> dict[Key, Any]:
+        if not self.generators:
+            return {}
+        sizes: dict[str, int] = {}
+        for name in self._names:
+            low, high = self._range(name, sizes, kind, tiny)
+            is_largest = LARGEST in kind.edges and self._may_be(LARGEST, name)
+            sizes[name] = high if is_largest and not shrinking else choose(low, high)
+        # Only the shape of the input is chosen, and numpy fills it, which is far quicker.
+        simple = choose(0, 3) == 0 and "halves" not in kind.edges
+        seed = choose(0, 2**14 - 1)
+        random = np.random.default_rng([seed, *sizes.values()])
+        hit = {edge: self._hit(edge, random) for edge in kind.edges}
+        values = {}
+        for key, argument in self.generators.items():
+            own = [edge for edge in kind.edges if key in hit[edge]]
+            request = Request(sizes, random, own, simple, kind.severity, self.without, seed)
+            values[key] = argument.draw(request)
+        return values
 
     def _hit(self, edge: str, random: np.random.Generator) -> list[Key]:
         """The arguments that get an edge case: one, or all that can take it."""
@@ -111,32 +212,45 @@ class Space:
         bounds = self.sizes[name]
         return (bounds, bounds) if isinstance(bounds, int) else bounds
 
-    def _may_be_smallest(self, name: str) -> bool:
-        users = [argument for argument in self.generators.values() if name in argument.dimensions]
-        return SMALLEST not in self.without and all(
-            SMALLEST in argument.edges for argument in users
-        )
+    def _is_columns(self, name: str) -> bool:
+        return any(name in argument.dimensions[1:] for argument in self.generators.values())
 
-    def _draw_sizes(self, draw: st.DrawFn, smallest: bool, tiny: bool) -> dict[str, int]:
-        sizes: dict[str, int] = {}
-        for name in self._names:
-            as_rows = [a for a in self.generators.values() if a.dimensions[0] == name]
-            widths = [a.width for a in as_rows] + [
-                sizes.get(size, 0) if isinstance(size, str) else size
-                for argument in as_rows
-                for size in argument.dimensions[1:]
-            ]
-            is_columns = any(name in a.dimensions[1:] for a in self.generators.values())
-            least = max(2 if is_columns else 3, max(widths, default=0) + 2)
-            low, high = least, least + (3 if is_columns else 17)
-            if self._may_be_smallest(name) and smallest:
-                low, high = 1, 3
-            elif self._may_be_smallest(name) and tiny:
-                low, high = max(1, min(least, max(widths[len(as_rows) :], default=1))), least
-            if name in self.sizes:
-                first, last = self._bounds(name)
-                small = smallest or tiny
-                low = first if small else min(max(first, low), last)
-                high = min(last, max(high, first + 2)) if small else last
-            sizes[name] = _choose(draw, low, high)
-        return sizes
+    def _may_be(self, edge: str, name: str) -> bool:
+        """Whether a named size may be smallest, largest or empty."""
+        users = [argument for argument in self.generators.values() if name in argument.dimensions]
+        if edge in self.without or (edge != SMALLEST and name in self.sizes):
+            return False
+        if edge == EMPTY and self._is_columns(name):
+            return False
+        return all(edge in argument.edges for argument in users)
+
+    def _range(
+        self, name: str, sizes: Mapping[str, int], kind: Kind, tiny: bool
+    ) -> tuple[int, int]:
+        """The least and the most that a size may be, given the `sizes` chosen before it."""
+        as_rows = [a for a in self.generators.values() if a.dimensions[:1] == (name,)]
+        columns = [
+            sizes.get(size, 0) if isinstance(size, str) else size
+            for argument in as_rows
+            for size in argument.dimensions[1:]
+        ]
+        width = max([0, *columns, *(argument.width for argument in as_rows)])
+        is_columns = self._is_columns(name)
+        low = max(2 if is_columns else 3, width + 2)
+        high = low + (3 if is_columns else 17)
+        edge = next((e for e in kind.edges if e in OF_SIZES and self._may_be(e, name)), None)
+        if edge == EMPTY:
+            low = high = 0
+        elif edge == SMALLEST:
+            low, high = 1, 3
+        elif tiny and self._may_be(SMALLEST, name):
+            low, high = max(1, min(low, max(columns, default=1))), low
+        elif edge == LARGEST:
+            most = max(high, _MOST_COLUMNS if is_columns else _MOST_ROWS)
+            high = round(high * (most / high) ** (0.2 + 0.8 * kind.severity))
+        if name not in self.sizes:
+            return low, high
+        first, last = self._bounds(name)
+        if SMALLEST in kind.edges or tiny:
+            return first, min(last, max(high, first + 2))
+        return min(max(first, low), last), last

@@ -1,8 +1,10 @@
 """How the inputs of an exploration came out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from crossfoot.parity.causes.excuses import agrees_once_converged
 from crossfoot.parity.causes.rounding import rounding
+from crossfoot.parity.exploring.coverage import Coverage
 from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Trial
 
@@ -20,6 +22,9 @@ class Exploration:
     # An example of each kind of input that proved nothing.
     raised_example: str = ""
     set_aside_example: str = ""
+    # Of those that agreed: R had stopped iterating early, and was run on until nothing changed.
+    converged: int = 0
+    covered: Coverage = field(default_factory=Coverage)
 
     @property
     def inputs(self) -> int:
@@ -41,6 +46,9 @@ class Exploration:
         elif trial.agrees:
             self.agreed += trial.has_values
             self.empty += not trial.has_values
+        elif agrees_once_converged(runner, trial):
+            self.agreed += 1
+            self.converged += 1
         elif cause := rounding(runner, trial):
             self.set_aside += 1
             self.set_aside_example = self.set_aside_example or cause.sentence
@@ -50,12 +58,13 @@ class Exploration:
 
     def __str__(self) -> str:
         counts = {
-            "agree": self.agreed,
+            "agree": self.agreed - self.converged,
+            "agree once R iterates to the end": self.converged,
             "raised on both sides": self.both_raised,
             "set aside as rounding": self.set_aside,
             "gave only missing values or none": self.empty,
             "refused by the referee": self.not_judged,
         }
-        return f"{self.inputs} inputs: " + ", ".join(
-            f"{n} {what}" for what, n in counts.items() if n
-        )
+        outcomes = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+        told, covered = f"{self.inputs} inputs: {outcomes}.", str(self.covered)
+        return f"{told} Covered: {covered}." if covered else told

@@ -1,0 +1,96 @@
+"""Keep the explaining of one failure within its time."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from crossfoot.core.experiment import Adjustable, Adjustment, Option
+from crossfoot.core.function import Call, Function
+from crossfoot.core.outcome import Outcome
+from crossfoot.parity.runner import Runner
+
+DEFAULT_SECONDS = 10.0
+# An adjusted call may never end. It gets this long, or ten times what the plain calls took.
+_LEAST_PATIENCE, _SLOWER = 1.0, 10
+# Where there is no budget, as in the judging of generated inputs.
+_USUAL_PATIENCE = 10.0
+
+
+class OutOfTime(Exception):
+    """The budget is used up."""
+
+
+class Budget:
+    """Its time runs from when it is made."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._end = time.monotonic() + seconds
+
+    def remaining(self) -> float:
+        """Raises OutOfTime if there is none."""
+        seconds = self._end - time.monotonic()
+        if seconds <= 0:
+            raise OutOfTime
+        return seconds
+
+    def share(self, fraction: float) -> Callable[[], bool]:
+        """A test of whether a step that starts now is still within this part of the budget."""
+        end = time.monotonic() + fraction * self.seconds
+        return lambda: time.monotonic() < end
+
+    def limiting(self, runner: Runner) -> Runner:
+        """The same runner, whose calls raise OutOfTime once the time is up."""
+        referee = runner.referee and self._limited(runner.referee)
+        return Runner(
+            self._limited(runner.left), self._limited(runner.right), runner.rules, referee
+        )
+
+    def _limited(self, function: Function) -> Function:
+        return Limited(function, self) if isinstance(function, Adjustable) else function
+
+
+@dataclass(frozen=True)
+class Limited:
+    """A function within a budget, perhaps with some of its options changed."""
+
+    function: Adjustable
+    budget: Budget
+    changes: tuple[Option, ...] = ()
+    # The seconds that its plain calls took. Its changed copies share them.
+    durations: list[float] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return self.function.label
+
+    def having(self, changes: tuple[Option, ...]) -> "Limited":
+        return replace(self, changes=changes)
+
+    def __call__(self, call: Call) -> Outcome:
+        return self.adjusted(call, Adjustment(), self.budget.seconds)
+
+    def adjusted(self, call: Call, adjustment: Adjustment, seconds: float) -> Outcome:
+        adjustment = replace(adjustment, options=(*self.changes, *adjustment.options))
+        is_plain, start = adjustment == Adjustment(), time.monotonic()
+        if self.durations and not is_plain:
+            seconds = max(_LEAST_PATIENCE, _SLOWER * max(self.durations))
+        outcome = self.function.adjusted(call, adjustment, min(seconds, self.budget.remaining()))
+        if outcome.status == "timeout":
+            self.budget.remaining()
+        elif is_plain:
+            self.durations.append(time.monotonic() - start)
+        return outcome
+
+    def options(self, call: Call, seconds: float) -> list[Option]:
+        return self.function.options(call, min(seconds, self.budget.remaining()))
+
+    def swallowed_keywords(self, call: Call, seconds: float) -> list[str]:
+        return self.function.swallowed_keywords(call, min(seconds, self.budget.remaining()))
+
+
+def adjusted(function: Function, call: Call, adjustment: Adjustment) -> Outcome:
+    """A function that cannot be adjusted is just called again."""
+    if isinstance(function, Adjustable):
+        return function.adjusted(call, adjustment, _USUAL_PATIENCE)
+    return function(call)

@@ -1,0 +1,29 @@
+"""Gaps that are no fault of a port: rounding, and a reference that stopped iterating early."""
+
+from crossfoot.core.errors import RecordingError
+from crossfoot.core.experiment import Adjustable, Adjustment
+from crossfoot.parity.budget import adjusted
+from crossfoot.parity.causes.movement import largest_gap
+from crossfoot.parity.causes.rounding import rounding
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Trial
+
+# More than R's loosest default for ending an iteration leaves.
+_WIDEST_GAP = 1e-2
+
+
+def really_differs(runner: Runner, trial: Trial) -> bool:
+    return (
+        trial.differs and not agrees_once_converged(runner, trial) and not rounding(runner, trial)
+    )
+
+
+def agrees_once_converged(runner: Runner, trial: Trial) -> bool:
+    """R's glm() stops at about eight digits, so the exact answer differs from it in the ninth."""
+    if not isinstance(runner.right, Adjustable) or largest_gap(trial) > _WIDEST_GAP:
+        return False
+    try:
+        outcome = adjusted(runner.right, trial.call, Adjustment(converged=True))
+    except RecordingError:
+        return False
+    return trial.with_outcome(1, outcome).agrees

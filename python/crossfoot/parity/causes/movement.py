@@ -1,0 +1,138 @@
+"""How far the cells that differ move when the input or the rounding mode changes a little."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crossfoot.core.differences import Leaf
+from crossfoot.core.experiment import DIRECTIONS, Adjustment
+from crossfoot.core.function import Call, Key
+from crossfoot.core.values import Floats
+from crossfoot.parity.arrays import changed, is_whole, numeric_arguments
+from crossfoot.parity.budget import adjusted
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Trial
+
+# One row for each side, and one column for each cell that differs. They may be complex.
+Sides = NDArray[Any]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class WrongCells:
+    """The numbers that differ in one trial, and where to find the same cells in another."""
+
+    trial: Trial
+    leaves: list[Leaf]
+
+    @classmethod
+    def of(cls, trial: Trial) -> "WrongCells | None":
+        """None unless the sides differ, and only in their numbers."""
+        leaves = trial.findings.failing
+        only_numbers = all(leaf.numeric and leaf.same_shape for leaf in leaves)
+        if trial.findings.mismatches or not leaves or not only_numbers:
+            return None
+        return cls(trial, leaves)
+
+    @cached_property
+    def values(self) -> Sides:
+        return self._cells(self.leaves)
+
+    @cached_property
+    def gaps(self) -> Floats:
+        return distance(self.values[0], self.values[1])
+
+    def read(self, other: Trial) -> Sides | None:
+        """None if its result has another form."""
+        by_path = {leaf.path: leaf for leaf in other.findings.leaves}
+        found = []
+        for ours in self.leaves:
+            leaf = by_path.get(ours.path)
+            if not (
+                leaf and leaf.numeric and leaf.left.shape == leaf.right.shape == ours.left.shape
+            ):
+                return None
+            found.append(leaf)
+        return self._cells(found)
+
+    def _cells(self, found: list[Leaf]) -> Sides:
+        parts = [
+            np.array([leaf.left[ours.wrong], leaf.right[ours.wrong]])
+            for ours, leaf in zip(self.leaves, found, strict=True)
+        ]
+        return np.concatenate(parts, axis=1)
+
+
+def distance(a: NDArray[Any], b: NDArray[Any]) -> Floats:
+    """Infinite between a number and a NaN."""
+    with np.errstate(all="ignore"):
+        same = (a == b) | (np.isnan(a) & np.isnan(b))
+        apart = np.nan_to_num(np.abs(a - b), nan=np.inf, posinf=np.inf)
+        return np.where(same, 0, apart).astype(float)
+
+
+def in_other_modes(runner: Runner, wrong: WrongCells) -> NDArray[Any]:
+    """The cells in each rounding direction. A side that gives none there counts as unmoved."""
+    trial = wrong.trial
+    results = np.array([wrong.values] * len(DIRECTIONS))
+    for index, direction in enumerate(DIRECTIONS):
+        for side, function in enumerate(runner.sides):
+            outcome = adjusted(function, trial.call, Adjustment(direction))
+            if (cells := wrong.read(trial.with_outcome(side, outcome))) is not None:
+                results[index, side] = cells[side]
+    return results
+
+
+def rounds_to_decimals(results: NDArray[Any]) -> Flags:
+    """Where the modes' results are a power of ten apart: round() obeys the mode too."""
+    with np.errstate(all="ignore"):
+        exponents = np.log10(np.ptp(results.real, axis=0).astype(float))
+        return np.asarray(np.abs(exponents - np.round(exponents)) < 1e-6)
+
+
+def movable_arguments(call: Call) -> Iterator[frozenset[Key]]:
+    """Sets of arguments to move, the larger first. Counts and 0/1 labels may have to stay whole."""
+    arrays = numeric_arguments(call)
+    fractional = frozenset(key for key, array in arrays.items() if not is_whole(array))
+    with_arrays = fractional | {key for key, array in arrays.items() if array.ndim}
+    return (keys for keys in dict.fromkeys([with_arrays, fractional]) if keys)
+
+
+def moved(call: Call, keys: frozenset[Key], places: int, seed: int) -> Call:
+    """With each number changed by about this many last places. Equal numbers stay equal."""
+    arrays, random = numeric_arguments(call), np.random.default_rng(seed)
+    distinct = np.unique(np.concatenate([arrays[key].ravel() for key in keys]))
+    sizes = random.integers((places + 1) // 2, places + 1, len(distinct))
+    steps = sizes * random.choice([-1, 1], len(distinct))
+
+    def move(key: Key, numbers: Floats) -> Floats | None:
+        if key not in keys:
+            return None
+        with np.errstate(invalid="ignore"):
+            shift = steps[np.searchsorted(distinct, numbers)] * np.spacing(numbers)
+            return np.where(np.isfinite(numbers) & (numbers != 0), numbers + shift, numbers)
+
+    return changed(call, move)
+
+
+def largest_gap(trial: Trial) -> float:
+    """Relative to the largest number of its field. Infinite unless only numbers differ."""
+    if trial.findings.mismatches:
+        return np.inf
+    return max(map(_gap_of_field, trial.findings.leaves), default=0.0)
+
+
+def _gap_of_field(leaf: Leaf) -> float:
+    if not (leaf.numeric and leaf.same_shape):
+        return 0.0 if leaf.agrees else np.inf
+    gap = float(distance(leaf.left, leaf.right).max(initial=0))
+    return gap and gap / (magnitude(np.array([leaf.left, leaf.right])) or 1)
+
+
+def magnitude(numbers: NDArray[Any]) -> float:
+    """That of the largest finite one."""
+    return float(np.abs(numbers[np.isfinite(numbers)]).max(initial=0))

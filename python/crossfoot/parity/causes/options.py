@@ -1,0 +1,244 @@
+"""The sides agree once a library call inside one of them gets another option.
+
+Each option is tried on the given input, and then pairs in which one had an effect. What fixes that
+input must also fix others, of other sizes, and must spoil none on which the sides agree.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, product
+
+import numpy as np
+
+from crossfoot.core.experiment import Option
+from crossfoot.core.judge import compare_outcomes
+from crossfoot.core.rules import Rules
+from crossfoot.parity.budget import Limited
+from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.causes.evidence import Evidence
+from crossfoot.parity.causes.movement import largest_gap
+from crossfoot.parity.causes.rounding import rounding
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Trial
+
+# In all, and of those whose options are in two calls.
+_MOST_PAIRS, _MOST_APART = 400, 100
+# Besides the given input, a change must fix this many that differed.
+_FEWEST_FIXED = 3
+# A gap has collapsed if it is this many times smaller, and no wider than the second.
+_COLLAPSE, _NARROW = 100, 1e-2
+_MOST_COLLAPSES = 3
+_DIGITS = ("digits", "decimals")
+_EXACTLY = Rules.of(rtol=1e-13)
+
+# The options that the left side gets, and those that the right side gets.
+Change = tuple[tuple[Option, ...], tuple[Option, ...]]
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """The given input under one change."""
+
+    change: Change
+    trial: Trial
+
+    @cached_property
+    def gap(self) -> float:
+        return largest_gap(self.trial)
+
+
+class OptionSearch:
+    """`best` holds what has been proved so far, for when the time runs out.
+
+    `suspects` are the places, such as "port.py:12", where the runs are known to part.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        trial: Trial,
+        options: Sequence[list[Option]],
+        evidence: Evidence,
+        suspects: Collection[str],
+    ) -> None:
+        self._runner, self._trial, self._evidence = runner, trial, evidence
+        self._suspects = set(suspects)
+        self._options = [[each for each in side if each.kind != "seed"] for side in options]
+        # For each side: the options that it accepts, and what came of those that had an effect.
+        self._accepted: list[list[Option]] = [[], []]
+        self._effective: list[dict[Option, _Attempt]] = [{}, {}]
+        self._collapses: list[_Attempt] = []
+        self.best: Cause | None = None
+
+    def run(self, pairs: bool) -> None:
+        """A change to the left side is preferred, since that is the port."""
+        found_on_right = False
+        for suspected in (True, False):
+            if self._first_proved(self._singles(0, suspected)):
+                return
+            if found_on_right := self._first_proved(self._singles(1, suspected)):
+                break
+        if not found_on_right:
+            self._prove_collapse()
+        if not pairs or self._first_proved(self._pairs(0)) or found_on_right:
+            return
+        if not (self._first_proved(self._pairs(1)) or self._first_proved(self._across())):
+            self._prove_collapse()
+
+    def _singles(self, side: int, suspected: bool) -> Iterator[_Attempt]:
+        before = self._trial.outcomes[side]
+        options = [each for each in self._options[side] if self._is_suspected(each) == suspected]
+        for option in sorted(options, key=lambda option: option.kind != "choice"):
+            attempt = self._attempt(_on(side, option))
+            after = attempt.trial.outcomes[side]
+            if not after.ok:
+                continue
+            self._accepted[side].append(option)
+            unchanged = compare_outcomes(before, after, _EXACTLY)
+            if not before.ok or unchanged.failing or attempt.gap != largest_gap(self._trial):
+                self._effective[side][option] = attempt
+                yield attempt
+
+    def _pairs(self, side: int) -> Iterator[_Attempt]:
+        """Those within one call first, and among them those that came closest alone."""
+        effective = self._effective[side]
+        closest = sorted(effective, key=lambda option: effective[option].gap)
+        suspected = [option for option in self._accepted[side] if self._is_suspected(option)]
+        pairs = {
+            frozenset(pair): pair
+            for pair in product(filter(self._is_suspected, closest), suspected)
+            if pair[0].name != pair[1].name or not _in_one_call(*pair)
+        }.values()
+        together = [pair for pair in pairs if _in_one_call(*pair)]
+        apart = [pair for pair in pairs if not _in_one_call(*pair) and pair[1] in effective]
+        for pair in [*together, *apart[:_MOST_APART]][:_MOST_PAIRS]:
+            yield self._attempt(_on(side, *pair))
+
+    def _across(self) -> Iterator[_Attempt]:
+        """One on each side, but no digits: rounding both to none would make anything agree."""
+        left, right = (
+            [(option, attempt) for option, attempt in side.items() if option.name not in _DIGITS]
+            for side in self._effective
+        )
+        for (ours, first), (theirs, second) in islice(product(left, right), _MOST_PAIRS):
+            if self._is_suspected(ours) and self._is_suspected(theirs):
+                both = first.trial.with_outcome(1, second.trial.right)
+                yield _Attempt(((ours,), (theirs,)), both)
+
+    def _is_suspected(self, option: Option) -> bool:
+        return not self._suspects or not self._suspects.isdisjoint(option.place.split(", "))
+
+    def _attempt(self, change: Change) -> _Attempt:
+        return _Attempt(change, self._under(change, self._trial))
+
+    def _under(self, change: Change, trial: Trial) -> Trial:
+        for side, function in enumerate(self._changed(change).sides):
+            if change[side]:
+                trial = trial.with_outcome(side, function(trial.call))
+        return trial
+
+    def _changed(self, change: Change) -> Runner:
+        left, right = (
+            function.having(options) if isinstance(function, Limited) else function
+            for function, options in zip(self._runner.sides, change, strict=True)
+        )
+        return Runner(left, right, self._runner.rules)
+
+    def _first_proved(self, attempts: Iterator[_Attempt]) -> bool:
+        for attempt in attempts:
+            if self._is_fixed(attempt.change, attempt.trial) and (cause := self._prove(attempt)):
+                self.best = cause
+                return True
+            if 0 < attempt.gap <= min(_NARROW, largest_gap(self._trial) / _COLLAPSE):
+                self._collapses.append(attempt)
+        return False
+
+    def _is_fixed(self, change: Change, after: Trial) -> bool:
+        if after.agrees:
+            return True
+        return largest_gap(after) < 1e-12 and rounding(self._changed(change), after) is not None
+
+    def _prove(self, attempt: _Attempt) -> Cause | None:
+        change, evidence = attempt.change, self._evidence
+        unfixed = [trial for trial in evidence.ordinary if not self._fixes(change, trial)]
+        if any(trial.agrees for trial in unfixed):
+            return None
+        fixed = [] if unfixed else list(evidence.ordinary)
+        if sum(trial.differs for trial in fixed) < _FEWEST_FIXED:
+            # The difference may need what the given input has, such as a missing value.
+            if not all(self._fixes(change, trial) for trial in evidence.alike):
+                return None
+            fixed += evidence.alike
+        if sum(trial.differs for trial in fixed) < _FEWEST_FIXED or _never_changes(fixed):
+            return None
+        if not all(self._fixes(change, trial) for trial in evidence.agreeing):
+            return None
+        told = f"They agree once {self._words(change)}, on all {len(fixed) + 1} inputs tried"
+        if unfixed:
+            if not evidence.features:
+                return None
+            told += f" with {evidence.features}. On other inputs something else differs too"
+        return Cause("option", f"{told}.")
+
+    def _fixes(self, change: Change, trial: Trial) -> bool:
+        return self._is_fixed(change, self._under(change, trial))
+
+    def _prove_collapse(self) -> None:
+        """A second option is named only if it narrows the gap much further."""
+
+        def width(attempt: _Attempt) -> float:
+            count = sum(map(len, attempt.change))
+            return attempt.gap * (_COLLAPSE if count > 1 else 1)
+
+        if not self._collapses:
+            return
+        differing = [trial for trial in self._evidence.ordinary if trial.differs]
+        if len(differing) < _FEWEST_FIXED:
+            differing = [trial for trial in self._evidence.alike if trial.differs]
+        if len(differing) < _FEWEST_FIXED:
+            return
+        for attempt in sorted(self._collapses, key=width)[:_MOST_COLLAPSES]:
+            gaps = np.array([largest_gap(self._under(attempt.change, t)) for t in differing])
+            shrunk = gaps <= np.minimum(_NARROW, [largest_gap(t) / 10 for t in differing])
+            spoilt = (
+                largest_gap(self._under(attempt.change, trial)) > _NARROW
+                for trial in self._evidence.agreeing
+            )
+            # An optimizer may fail on a fresh input, whatever its options.
+            if shrunk.mean() >= 0.75 and not any(spoilt):
+                self.best = Cause(
+                    "option",
+                    f"The relative gap shrinks to {attempt.gap:.2g}, but does not vanish, once "
+                    f"{self._words(attempt.change)}. It shrinks on {shrunk.sum()} of "
+                    f"{len(shrunk)} other inputs too.",
+                )
+                return
+
+    def _words(self, change: Change) -> str:
+        parts = []
+        for function, options in zip(self._runner.sides, change, strict=True):
+            together = len(options) == 2 and options[0].sites == options[1].sites
+            for group in [options] if together else [(option,) for option in options]:
+                first = group[0]
+                owner = f" in {function.label}" if function is self._runner.right else ""
+                place = f" ({first.place})" if first.place else ""
+                texts = " and ".join(option.text for option in group)
+                parts.append(f"{first.callee}{owner} gets {texts}{place}")
+        return " and ".join(parts)
+
+
+def _on(side: int, *options: Option) -> Change:
+    return ((), options) if side else (options, ())
+
+
+def _in_one_call(first: Option, second: Option) -> bool:
+    return any(site in second.sites for site in first.sites)
+
+
+def _never_changes(trials: Sequence[Trial]) -> bool:
+    """A result that is the same for every input can be matched by accident."""
+    return any(
+        all(compare_outcomes(outcomes[0], other, _EXACTLY).agrees for other in outcomes)
+        for outcomes in zip(*(trial.outcomes for trial in trials), strict=True)
+    )

@@ -1,0 +1,118 @@
+"""One side lost its digits, and the other did not.
+
+Run each side with all its arithmetic rounded up, down and toward zero. A side that has lost its
+digits moves by about the gap, and a sound one only in its last places.
+
+A round(), or an index computed from a fraction, also moves with the mode, and that is no lost
+digit. So the side must also be rough along a short line of inputs on which the other is smooth.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from crossfoot.core.function import Call, Key
+from crossfoot.core.text import capitalized
+from crossfoot.core.tolerance import correct_digits
+from crossfoot.core.values import Floats
+from crossfoot.parity.arrays import changed, is_symmetric, numeric_arguments
+from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.causes.movement import (
+    Flags,
+    Sides,
+    WrongCells,
+    distance,
+    in_other_modes,
+    movable_arguments,
+    rounds_to_decimals,
+)
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Trial
+
+# Parts of the gap: the guilty side moves by more than the first, the other by less than the second.
+_UNSTEADY, _STEADY = 0.1, 0.01
+# Relative steps along the line. Each is large enough for some computation to notice.
+_STEPS = (1e-13, 1e-10, 1e-7, 1e-5, 1e-3)
+
+
+def lost_digits(runner: Runner, trial: Trial) -> Cause | None:
+    wrong = WrongCells.of(trial)
+    if wrong is None or not np.isfinite(wrong.gaps).any():
+        return None
+    results = in_other_modes(runner, wrong)
+    movement = distance(results, wrong.values).max(axis=0)
+    for side, other in ((0, 1), (1, 0)):
+        unsteady = movement[side] >= _UNSTEADY * wrong.gaps
+        # Lost digits do not land on the right answer, as another rule for rounding does.
+        lands = (distance(results[:, side], wrong.values[other]) < 1e-6 * wrong.gaps).any(axis=0)
+        suspect = unsteady & ~lands & ~rounds_to_decimals(results)[side]
+        suspect &= movement[other] <= _STEADY * wrong.gaps
+        if _are_most(suspect, wrong) and _is_rough(runner, wrong, side, suspect):
+            return _cause(runner, wrong, side)
+    return None
+
+
+def _are_most(cells: Flags, wrong: WrongCells) -> bool:
+    """Errors can cancel in a cell, so not every one has to show them. The widest gaps must."""
+    finite = np.isfinite(wrong.gaps)
+    return bool(
+        cells[finite].mean() > 0.5 and wrong.gaps[cells].max() > wrong.gaps[finite].max() / 10
+    )
+
+
+def _is_rough(runner: Runner, wrong: WrongCells, side: int, suspect: Flags) -> bool:
+    other, gaps, tried = 1 - side, wrong.gaps, False
+    for line in _lines(runner, wrong):
+        tried = True
+        first, second, third = line
+        bend = distance(first + third, 2 * second)
+        apart = distance(line[:, side], line[:, other]).max(axis=0) > gaps / 100
+        noisy = (bend[side] > gaps / 20) & (bend[other] < gaps / 100)
+        # What is added to a far larger number is lost, so the result stays where it is.
+        stuck = (line[:, side] == first[side]).all(axis=0)
+        other_follows = (first[other] != second[other]) & (bend[other] < gaps / 100)
+        absorbed = stuck & (other_follows | (first[side] == 0))
+        if (apart & (noisy | absorbed))[suspect].mean() >= 0.5:
+            return True
+    # Only whole numbers will do, so the modes are all that there is to go by.
+    return not tried
+
+
+def _lines(runner: Runner, wrong: WrongCells) -> Iterator[Sides]:
+    """The cells at three evenly spaced inputs beside the given one, for each size of step."""
+    call = wrong.trial.call
+    for keys in dict.fromkeys([*movable_arguments(call), frozenset(numeric_arguments(call))]):
+        for step in _STEPS:
+            line = []
+            for multiple in (1, 2, 3):
+                cells = wrong.read(runner.trial(shifted(call, keys, step * multiple)))
+                if cells is None or not np.isfinite(cells[:, np.isfinite(wrong.gaps)]).all():
+                    break
+                line.append(cells)
+            else:
+                with np.errstate(all="ignore"):
+                    yield np.array(line)
+
+
+def shifted(call: Call, keys: frozenset[Key], step: float) -> Call:
+    """With each number changed by its own fixed part of `step`, so that ties come apart."""
+    random = np.random.default_rng(0)
+
+    def shift(key: Key, numbers: Floats) -> Floats | None:
+        parts = random.uniform(0.3, 1, numbers.shape) * random.choice([-1, 1], numbers.shape)
+        if is_symmetric(numbers):
+            parts = np.triu(parts) + np.triu(parts, 1).T
+        return np.asarray(numbers * (1 + step * parts)) if key in keys else None
+
+    return changed(call, shift)
+
+
+def _cause(runner: Runner, wrong: WrongCells, side: int) -> Cause:
+    guilty, sound = runner.sides[side].label, runner.sides[1 - side].label
+    digits = correct_digits(wrong.values[side], wrong.values[1 - side])
+    return Cause(
+        "precision",
+        f"{capitalized(guilty)} lost its digits, and has {digits:.1f} of 16 right: rounding its "
+        f"arithmetic up or down moves it by about the gap, and leaves {sound} in place.",
+        guilty,
+    )

@@ -1,0 +1,1 @@
+"""Where two runs first part: found by their values, and proved by swapping one in."""

@@ -1,0 +1,101 @@
+"""Trace both sides of a pair, and say where they first part."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from crossfoot.core.differences import Leaf
+from crossfoot.core.experiment import TracedRun
+from crossfoot.core.judge import compare_outcomes
+from crossfoot.core.outcome import Outcome
+from crossfoot.core.tolerance import Tolerance
+from crossfoot.parity.budget import Budget
+from crossfoot.parity.divergence.alignment import Alignment
+from crossfoot.parity.divergence.steps import Step
+from crossfoot.parity.divergence.transplants import arranged_like
+from crossfoot.parity.runner import PairRunner
+from crossfoot.parity.trial import Trial
+from crossfoot.runtimes.experiments.python_patches import Patch
+from crossfoot.runtimes.experiments.python_traced import TracedPython
+
+# The runs of each statement that are traced.
+_RUNS = 40
+# A run with a foreign value in it may never end, so it gets only this part of the budget.
+_FOR_ONE_RUN = 0.2
+_LONGEST_CODE = 120
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """One side's statement, and the numbers that it gave."""
+
+    file: str
+    line: int
+    # The variable, or "the value" for a statement that assigns none, such as a return.
+    name: str
+    value: np.ndarray
+    # Which pass of the loop around it this was, from 1. It is None outside a loop.
+    pass_number: int | None
+    code: str
+
+    @property
+    def where(self) -> str:
+        return f"{os.path.basename(self.file)}:{self.line}"
+
+    def __str__(self) -> str:
+        code = self.code if len(self.code) <= _LONGEST_CODE else f"{self.code[:_LONGEST_CODE]}..."
+        in_loop = f", pass {self.pass_number}" if self.pass_number else ""
+        return f"{self.where}{in_loop}: {code}"
+
+
+@dataclass(frozen=True, eq=False)
+class Divergence:
+    """The first values that correspond in the two runs, and differ."""
+
+    python: Place
+    r: Place
+
+    def __str__(self) -> str:
+        ours = np.atleast_1d(self.python.value)
+        theirs = arranged_like(ours, np.atleast_1d(self.r.value))
+        gap = Leaf(self.python.name, ours, theirs, Tolerance(0)).difference()
+        values = f"{gap.path}: Python {gap.left}, R {gap.right}"
+        return f"They first part at {values}\n  {self.python}\n  {self.r}"
+
+
+def find_divergence(runner: PairRunner, trial: Trial, budget: Budget) -> Divergence | None:
+    if not trial.right.ok or trial.left.status in ("timeout", "crash") or trial.findings.agrees:
+        return None
+    traced = TracedPython(runner.left, trial.call, budget.remaining())
+    if not traced.has_source:
+        return None
+    right = runner.right.traced(trial.call, _RUNS, budget.remaining())
+    if right is None or not _is_repeated(trial.right, right.outcome, trial):
+        return None
+    left = traced.run(_RUNS, budget.remaining())
+    if not _is_repeated(trial.left, left.outcome, trial):
+        return None
+
+    def rerun(patch: Patch) -> TracedRun:
+        return traced.run(_RUNS, min(budget.remaining(), _FOR_ONE_RUN * budget.seconds), patch)
+
+    sides_alone = Trial(trial.call, trial.left, trial.right, trial.rules)
+    steps = Alignment(sides_alone, left, right, rerun).first_difference()
+    return steps and Divergence(_place(steps[0], left), _place(steps[1], right))
+
+
+def _is_repeated(plain: Outcome, traced: Outcome, trial: Trial) -> bool:
+    """Whether the traced run is the same. The file may have been edited since it was loaded."""
+    if not (plain.ok and traced.ok):
+        return plain.status == traced.status
+    return not compare_outcomes(plain, traced, trial.rules, trial.call.rows).failing
+
+
+def _place(step: Step, run: TracedRun) -> Place:
+    site, source = step.event.site, run.sources[step.event.site.source]
+    name = step.output if step.output[:1] not in ("", "[", "$", ".") else f"the value{step.output}"
+    if step.label:
+        name += f'["{step.label}"]'
+    code = "".join(source.lines[site.line - 1 : site.line]).strip()
+    return Place(source.path, site.line, name, step.numbers, step.event.pass_number or None, code)

@@ -1,0 +1,55 @@
+"""Give one run's statement the numbers that a statement of the other run gave."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crossfoot.core.values import Floats
+from crossfoot.parity.divergence.steps import Step
+from crossfoot.runtimes.experiments.python_patches import Patch
+
+
+def transplant(ours: Sequence[Step], theirs: Sequence[Step], shift: int) -> Patch:
+    """Each sequence is the runs of one statement, from the pass at which they are to be paired.
+
+    `shift` is added to the numbers, which turns R's positions into Python's.
+    """
+    first, lag = ours[0], theirs[0].run - ours[0].run
+    own = {step.run: step for step in ours}
+    donors = {step.run - lag: step.numbers + shift for step in theirs}
+
+    def change(run: int, old: Floats) -> Floats | None:
+        if theirs[0].event.site.kind == "loop":
+            # A loop gives no output once it changes nothing, so its last one still holds.
+            run = min(run, max(donors))
+        if run not in donors:
+            return None
+        step, new = own.get(run, first), old.copy()
+        if step.column is None and step.cells is None:
+            return arranged_like(old, donors[run])
+        part = (slice(None), step.column) if step.cells is None else step.cells
+        try:
+            new[part] = donors[run].ravel()
+        except (IndexError, ValueError):
+            return None
+        return new
+
+    return Patch(first.event.site, first.output, change)
+
+
+def arranged_like(ours: Floats, theirs: Floats) -> Floats:
+    """Their numbers in the layout that comes closest to ours."""
+    if ours.size == theirs.size:
+        fitting = [each for each in (theirs, theirs.T) if each.shape == ours.shape]
+        choices = fitting or [each.reshape(ours.shape) for each in (theirs, theirs.T)]
+        return min(choices, key=lambda choice: dissimilarity(ours, choice))
+    if ours.ndim == theirs.ndim == 2:
+        return max(theirs, theirs.T, key=lambda each: np.equal(each.shape, ours.shape).sum())
+    return theirs
+
+
+def dissimilarity(ours: Floats, theirs: Floats) -> float:
+    """From 0 to 1 for arrays of one shape."""
+    with np.errstate(all="ignore"):
+        gaps = np.abs(ours - theirs) / (np.abs(ours) + np.abs(theirs))
+        return float(np.where(ours == theirs, 0, np.nan_to_num(gaps, nan=1)).mean())

@@ -1,0 +1,106 @@
+"""Generators of numbers within bounds: 0/1 labels, counts, integers, and one number."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crossfoot.parity.conditions import CONDITIONS
+from crossfoot.parity.exploring.generators import (
+    OF_SIZES,
+    Argument,
+    Request,
+    Size,
+    new_argument,
+)
+
+Integers = NDArray[np.int64]
+
+
+def binary(length: Size = "n", **switches: bool) -> Argument:
+    """Integers that are 0 or 1. An ordinary one has both, and `constant` has only one."""
+
+    def ordinary(shape: tuple[int, ...], request: Request) -> Integers:
+        labels = request.random.random(shape) < request.random.uniform(0.3, 0.7)
+        labels[:2] = [False, True][: len(labels)]
+        return request.random.permutation(labels).astype(np.int64)
+
+    return _whole("binary", (length,), ordinary, ["constant"], switches, (0, 1))
+
+
+def counts(rows: Size = "n", columns: Size | None = None, **switches: bool) -> Argument:
+    """A vector of counts or, with `columns`, a table. An ordinary count is at least 1."""
+
+    def ordinary(shape: tuple[int, ...], request: Request) -> Integers:
+        mean = 3 if request.simple else request.random.choice([5, 20, 100])
+        spread = request.random.negative_binomial(5, 5 / (5 + mean), shape)
+        return np.asarray(1 + spread, np.int64)
+
+    dimensions = (rows,) if columns is None else (rows, columns)
+    return _whole("counts", dimensions, ordinary, ["zeros", "constant"], switches, (0, math.inf))
+
+
+def integers(length: Size = "n", low: int = -20, high: int = 20, **switches: bool) -> Argument:
+    """Integers from `low` to `high`, both included."""
+    if not low <= high:
+        raise ValueError(f"integers() needs low <= high, not {low} and {high}.")
+
+    def ordinary(shape: tuple[int, ...], request: Request) -> Integers:
+        return request.random.integers(low, high, shape, endpoint=True)
+
+    edges = ["ties", "constant", "zeros"] if low <= 0 <= high else ["ties", "constant"]
+    settings = f"low={low}, high={high}"
+    return _whole("integers", (length,), ordinary, edges, switches, (low, high), settings)
+
+
+def _whole(
+    kind: str,
+    dimensions: tuple[Size, ...],
+    ordinary: Callable[[tuple[int, ...], Request], Integers],
+    edges: Collection[str],
+    switches: Mapping[str, bool],
+    bounds: tuple[float, float],
+    settings: str = "",
+) -> Argument:
+    def make(request: Request) -> Integers:
+        numbers: Any = ordinary(request.shape(dimensions), request)
+        for name in request.edges:
+            if name in edges and numbers.size:
+                numbers = np.clip(CONDITIONS[name].add(numbers, request.wish()), *bounds)
+        return np.asarray(numbers, np.int64)
+
+    made = new_argument(kind, dimensions, [*edges, *OF_SIZES], switches, make, settings)
+    # Whether such numbers have these is a matter of their bounds, and no edge case.
+    inherent = {"ties", "large_integers", "offset", "tails", "near_ties"}
+    if kind != "counts":
+        inherent.add("zeros")
+    return replace(made, inherent=frozenset(inherent))
+
+
+def number(low: float, high: float, **switches: bool) -> Argument:
+    """One double from `low` to `high`. Its `tails` are the bounds, and numbers very near them."""
+    if not -math.inf < low < high < math.inf:
+        raise ValueError(f"number() needs finite bounds with low < high, not {low} and {high}.")
+
+    def make(request: Request) -> float:
+        random, wish = request.random, request.wish()
+        value = random.uniform(low, high)
+        if low > 0 and high > 1000 * low:
+            # Every power of ten is as likely.
+            value = math.exp(random.uniform(math.log(low), math.log(high)))
+        if "tails" in request.edges:
+            inward = 0 if wish.severity > 0.7 else wish.between(1e-2, 1e-12) * (high - low)
+            value = low + inward if random.random() < 0.5 else high - inward
+        for name in request.edges:
+            if name in ("zeros", "halves", "tiny"):
+                value = CONDITIONS[name].add(np.array([value]), wish)[0]
+        return float(np.clip(value, low, high))
+
+    possible = ["halves", "tails"]
+    if low <= 0 <= high:
+        possible += ["zeros", "tiny"]
+    made = new_argument("number", (), possible, switches, make, f"{low!r}, {high!r}")
+    return replace(made, inherent=frozenset({"tails", "large_integers"}))

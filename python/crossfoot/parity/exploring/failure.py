@@ -1,0 +1,147 @@
+"""From the first input that differs to a report: every edge case that does, and a small input."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crossfoot.core.function import Call
+from crossfoot.parity.arrays import numeric_arguments
+from crossfoot.parity.budget import Budget
+from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.causes.excuses import really_differs
+from crossfoot.parity.causes.inputs import is_only_magnified
+from crossfoot.parity.causes.movement import largest_gap
+from crossfoot.parity.comparison import Comparison, Discovery
+from crossfoot.parity.exploring.search import search
+from crossfoot.parity.exploring.space import Kind, Space
+from crossfoot.parity.exploring.stages import graded, phrase
+from crossfoot.parity.runner import PairRunner
+from crossfoot.parity.trial import Trial
+
+# Before "only with ties" is said, this many ordinary inputs must agree, if the time allows.
+_ORDINARY_PROOF, _FOR_PROOF = 200, 0.5
+# Before two edge cases are blamed together, this many inputs with each alone must agree.
+_ALONE_PROOF = 30
+_SHRINKING_TRIES = 60
+_CONTEXT = ". The smallest input found"
+
+
+@dataclass(frozen=True)
+class Failure:
+    trial: Trial
+    kind: Kind
+
+
+class FailureReport:
+    def __init__(self, runner: PairRunner, space: Space, seed: int, explain_seconds: float) -> None:
+        self._runner, self._space, self._seed = runner, space, seed
+        self._explain_seconds = explain_seconds
+
+    def comparison(self, first: Failure, later: Sequence[Sequence[Kind]]) -> Comparison:
+        """`later` are the stages that had not been run."""
+        if first.trial.right.status == "timeout":
+            return self._comparison(first.trial, Discovery(_CONTEXT))
+        ordinary: list[Trial] = []
+        if first.kind.edges:
+            has_time = Budget(self._explain_seconds).share(_FOR_PROOF)
+            first = self._first([Kind()] * _ORDINARY_PROOF, (), ordinary, has_time) or first
+        if not first.kind.edges:
+            return self._comparison(self._smallest(first), Discovery(_CONTEXT, first.trial.call))
+
+        failures = self._every_edge_case(first, later)
+        listed = " or with ".join(phrase(failure.kind.edges) for failure in failures)
+        agreed = [trial for trial in ordinary if trial.agrees and trial.has_values]
+        gap = min(largest_gap(failure.trial) for failure in failures)
+        discovery = Discovery(_CONTEXT, remark=f"It differs with {listed}.")
+        if agreed and is_only_magnified(gap, [largest_gap(trial) for trial in agreed]):
+            remark = f"{discovery.remark} Ordinary inputs have a gap too, within the tolerance."
+            discovery = Discovery(_CONTEXT, remark=remark, edge_cases_judged=True)
+        elif 2 * len(agreed) > len(ordinary):
+            told = f"It differs only with {listed}; {len(agreed)} ordinary inputs agree."
+            discovery = Discovery(_CONTEXT, cause=Cause("input", told), edge_cases_judged=True)
+        return self._comparison(self._smallest(failures[0]), discovery)
+
+    def _comparison(self, trial: Trial, discovery: Discovery) -> Comparison:
+        return Comparison(self._runner, trial, self._explain_seconds, discovery)
+
+    def _every_edge_case(self, first: Failure, later: Sequence[Sequence[Kind]]) -> list[Failure]:
+        if len(first.kind.edges) > 1:
+            alone = (self._first(graded(edge, _ALONE_PROOF)) for edge in first.kind.edges)
+            return [failure for failure in alone if failure] or [first]
+        failures = [first]
+        for kinds in later:
+            named = [failure.kind.edges[0] for failure in failures]
+            if len(kinds[0].edges) == 1 and (failure := self._first([*kinds, *kinds], named)):
+                failures.append(failure)
+        return failures
+
+    def _first(
+        self,
+        kinds: Sequence[Kind],
+        besides: Sequence[str] = (),
+        passed: list[Trial] | None = None,
+        has_time: Callable[[], bool] = lambda: True,
+    ) -> Failure | None:
+        """It passes over inputs with an edge case of `besides`, and adds the others to `passed`."""
+        found: list[Failure] = []
+
+        def is_last(call: Call, kind: Kind) -> bool:
+            if found or not has_time():
+                return True
+            if not any(self._space.has(call, edge) for edge in besides):
+                trial = self._runner.trial(call)
+                if really_differs(self._runner, trial):
+                    found.append(Failure(trial, kind))
+                elif passed is not None:
+                    passed.append(trial)
+            return bool(found)
+
+        self._space.offer(kinds, self._seed, is_last)
+        return found[0] if found else None
+
+    def _smallest(self, failure: Failure) -> Trial:
+        """The smallest input that fails in the same way."""
+        space, best = self._space, failure.trial
+        kept = [edge for edge in failure.kind.edges if space.has(best.call, edge)]
+
+        def fails_alike(call: Call) -> bool:
+            nonlocal best
+            if not all(space.has(call, edge) for edge in kept):
+                return False
+            trial = self._runner.trial(call)
+            alike = _manner(trial) == _manner(failure.trial) and really_differs(self._runner, trial)
+            if alike and input_size(trial) <= input_size(best):
+                best = trial
+            return alike
+
+        # A strategy's failure is found again by drawing as many inputs as found it.
+        tries = _SHRINKING_TRIES if space.generators else _ORDINARY_PROOF
+        for tiny in (False, True) if space.generators else (False,):
+            search(
+                space.shrinkable(failure.kind, tiny), fails_alike, tries, self._seed, shrink=True
+            )
+        return best
+
+
+def input_size(trial: Trial) -> int:
+    return sum(array.size for array in numeric_arguments(trial.call).values())
+
+
+def _manner(trial: Trial) -> tuple[object, ...]:
+    """Which sides raised, which fields differ, and whether a NaN or a shape is involved."""
+    fields = {
+        (
+            leaf.path,
+            leaf.same_shape
+            and leaf.numeric
+            and bool(np.isfinite([leaf.left[leaf.wrong], leaf.right[leaf.wrong]]).all()),
+        )
+        for leaf in trial.findings.failing
+    }
+    return (
+        trial.left.status,
+        trial.right.status,
+        fields,
+        {m.path for m in trial.findings.mismatches},
+    )

@@ -1,0 +1,35 @@
+"""The order of an exploration: ordinary inputs, then each edge case alone, then two at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crossfoot.parity.conditions import CONDITIONS
+from crossfoot.parity.exploring.generators import LARGEST, OF_SIZES
+from crossfoot.parity.exploring.space import Kind, Space
+
+# The parts of all inputs that have one edge case, and that have two.
+_SINGLE, _DOUBLE = 0.7, 0.1
+# Large inputs are slow, so they get half as many as the other edge cases, and at most this many.
+_MOST_LARGE = 20
+
+
+def stages(space: Space, count: int, seed: int) -> list[list[Kind]]:
+    """Each stage is the kinds of its inputs. Together they are `count`."""
+    edges, random = space.edges, np.random.default_rng(abs(seed))
+    each = max(1, int(count * _SINGLE) // len(edges)) if edges and count > len(edges) else 0
+    large = min((each + 1) // 2, _MOST_LARGE)
+    found = [graded(edge, large if edge == LARGEST else each) for edge in edges if each]
+    if found and space.edge_pairs and count >= 50:
+        pairs = np.resize(random.permutation(len(space.edge_pairs)), int(count * _DOUBLE))
+        found.append([Kind(space.edge_pairs[index], random.random()) for index in pairs])
+    return [[Kind()] * (count - sum(map(len, found))), *found]
+
+
+def graded(edge: str, count: int) -> list[Kind]:
+    """From mild to harsh in even steps, so that no narrow range is missed by chance."""
+    return [Kind((edge,), severity) for severity in np.linspace(0, 1, count).tolist()]
+
+
+def phrase(edges: Sequence[str]) -> str:
+    return " together with ".join(OF_SIZES.get(name) or CONDITIONS[name].phrase for name in edges)
