@@ -101,7 +101,7 @@ class Alignment:
         return [step for step in steps if not is_matched(step)]
 
     def _read_alike(self, first: Step, second: Step) -> bool:
-        """Whether their statements read a value in common, or both read at most a loop's counter."""
+        """Whether their statements read a value in common, or at most a loop's counter."""
         ours, theirs = (
             [part for value in step.event.inputs.values() for part in parts_of(value)]
             for step in (first, second)
