@@ -90,7 +90,9 @@ environments <- function() {
   # Plain data can be large, and holds no environment.
   rm(list = as.character(names(Filter(is_plain, variables(globals)))), envir = globals)
   attached <- grep("^package:|^Autoloads$", search(), invert = TRUE)
-  roots <- list(globals, bridge$targets, lapply(attached, as.environment))
+  # Only the functions: a target also keeps its latest call, which is no state of the user's.
+  functions <- eapply(bridge$targets, function(target) target$home)
+  roots <- list(globals, functions, lapply(attached, as.environment))
   # serialize() meets every environment, also those in attributes and promises.
   serialize(roots, NULL, xdr = FALSE, refhook = meet)
   c(list(global = globalenv()), as.list(found))
