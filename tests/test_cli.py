@@ -111,7 +111,7 @@ def test_an_output_replaces_nothing_of_the_users(work, output, capsys):
     ("option", "name"), [("--csv", "c.txt"), ("--html", "p"), ("--gradescope", "r")]
 )
 def test_an_output_replaces_an_earlier_one_and_keeps_its_permissions(work, option, name):
-    assert cli.main(["check", "a.py", option, name]) == 0
+    assert cli.main(["check", "a.py", "--require", "cost", option, name]) == 0
     (work / name).chmod(0o600)
-    assert cli.main(["check", "a.py", option, name]) == 0
+    assert cli.main(["check", "a.py", "--require", "cost", option, name]) == 0
     assert (work / name).stat().st_mode & 0o777 == 0o600

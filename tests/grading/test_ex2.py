@@ -51,6 +51,14 @@ def test_the_implementations_pass(check_path, language):
         (f"def cost(theta, X, y): return {LOSS.replace('theta))', 'theta) + 1e-5)')}", {"cost": []}),
         (f"def cost(theta, X, y): return -{LOSS}", {"cost": ["loss-terms"]}),
         (f"class M:\n  def loss(self, X, y):\n    theta = self.w\n    return {LOSS} + self.lambda_ * theta[1:] @ theta[1:] / 2 / len(y)", {"regularized-cost": []}),
+        (f"def make_cost(X, y): return lambda theta: {LOSS}", {"cost": []}),
+        (f"def make_cost(X, y):\n  def at(theta): return -{LOSS}\n  return at", {"cost": ["loss-terms"]}),
+        (f"def dJ(theta, X, y): return {SLOPE}", {"gradient": []}),
+        ("def compute_gradient(X, y, w, b):\n  e = sigmoid(X @ w + b) - y\n  return e.mean(), X.T @ e / len(y)", {"gradient": []}),
+        (f"def cost(M, theta, lam=0):\n  X, y = M[:, :-1], M[:, -1]\n  return {LOSS} + lam * theta @ theta / 2 / len(y)", {"regularized-cost": ["intercept-penalized"]}),
+        ("def cost(theta, X, y): return type('Cost', (), {'value': theta @ theta})()", {"cost": "unchecked"}),
+        ("def predict(h): return [int(p >= 0.5) for p in h]", {"predict": []}),
+        ("def predict(theta, X): return sigmoid(X @ theta) >= 5", {"predict": "wrong"}),
         ("def predict(theta, X): return X @ theta >= 0.5", {"predict": ["threshold-before-sigmoid"]}),
         ("def predict(theta, X): return [int(h > 0.5) for h in sigmoid(X @ theta)]", {"predict": []}),
         ("def predict(theta, x): return 1 if sigmoid(x @ theta) >= 0.5 else 0", {"predict": []}),
@@ -66,3 +74,24 @@ def test_verdicts(check, source, expected):
 def test_a_wrong_sigmoid_is_blamed_and_not_its_callers(check):
     report = check(exercise="ex2", a_py=SIGMOID.replace("-z", "z") + TOGETHER)
     assert found(report) == {"sigmoid": ["sigmoid-sign"]} | BOTH
+
+
+R_COST = """{
+  h <- 1 / (1 + exp(-X %*% theta))
+  mean(-y * log(h) - (1 - y) * log(1 - h)) + lambda * sum(theta[-1]^2) / (2 * nrow(X))
+}"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"cost <- function(X, y, lambda) function(theta) {R_COST}",
+        f"cost <- function(X, y, lambda) {{\n at <- function(theta) {R_COST}\n return(at)\n}}",
+        f"M <- setRefClass('M', fields = c('lambda'), methods = list(cost = function(theta, X, y) {R_COST}))",
+        f"M <- R6::R6Class('M', public = list(cost = function(theta, X, y) {R_COST.replace('lambda', 'self$lambda')}))",
+    ],
+)
+def test_closures_and_methods_in_r(check, source):
+    assert found(check(exercise="ex2", a_R=source)) == {"regularized-cost": []}
+    wrong = source.replace("theta[-1]", "theta")
+    assert found(check(exercise="ex2", a_R=wrong)) == {"regularized-cost": ["intercept-penalized"]}

@@ -76,6 +76,7 @@ IN_PYTHON = [
     ("query-scaled-by-itself", "house = (np.array([1650, 3]) - mu) / sigma", "q = np.array([1650, 3]); house = (q - q.mean()) / q.std()"),
     ("no-intercept", "theta[0] + house @", "house @"),
     ("scaled-query", "best @ [1, 1650, 3]", "best @ np.r_[1, house]"),
+    ("prediction-left-scaled", "for alpha in", "dollars, price = price, (price - price.mean()) / price.std()\nfor alpha in"),
     ("", "b * x - y", "b * x**1.1 - y"),
     ("", "(2 * len(y))", "(7 * len(y))"),
     ("", "theta[0] + house @", "theta[1] + house @"),
@@ -147,6 +148,7 @@ def test_what_is_no_mistake(check, old, new):
     [
         ("b - rate * np.mean(errors * x)", "b * 0.999 - rate * np.mean(errors * x)", "not batch gradient descent"),
         ("features.mean(axis=0), features.std(axis=0)", "__import__('absent').figures(features)", "absent is neither installed"),
+        ("best = np", "from sklearn.linear_model import LinearRegression as L; L(normalize=True).fit(raw, price)\nbest = np", "unexpected keyword"),
         ("costs = []", "costs = []\nwhile True: pass", "did not end within 2 seconds"),
         ("costs = []", "costs = []\nimport os; os._exit(0)", "could not be run to its end"),
     ],
@@ -155,6 +157,75 @@ def test_what_cannot_be_judged_is_unchecked(check, old, new, told):
     report = check(a_py=PYTHON.replace(old, new), seconds=1)
     assert report.outcome == "unchecked", report
     assert told in str(report)
+
+
+TABLE = """
+h <- read.csv("ex1data2.txt", header = FALSE, col.names = c("size", "beds", "price"))
+h$a <- (h$size - mean(h$size)) / sd(h$size)
+h$b <- (h$beds - mean(h$beds)) / sd(h$beds)
+X <- cbind(1, h$a, h$b)
+y <- h$price
+"""
+STEP = "w - 0.1 * t(X) %*% (X %*% w - y) / nrow(X)"
+
+
+@pytest.mark.parametrize(
+    "descent",
+    [
+        f"w <- Reduce(function(w, i) {STEP}, 1:300, c(0, 0, 0))",
+        f"step <- function(X, y) function(w, i) {STEP}\nw <- Reduce(step(X, y), 1:300, c(0, 0, 0))",
+        f"w <- c(0, 0, 0)\ninvisible(sapply(1:300, function(i) w <<- {STEP}))",
+        f"go <- function(w, left) if (left == 0) w else go({STEP}, left - 1)\nw <- go(c(0, 0, 0), 100)",
+    ],
+)
+def test_a_descent_needs_no_loop(check, descent):
+    report = check(a_R=TABLE + descent)
+    assert (report.outcome, [each.name for each in report.results]) == (
+        "passed",
+        ["housing line by descent"],
+    ), report
+    assert named(check(a_R=TABLE + descent.replace("nrow", "length"))) == {"length-counts-cells"}
+
+
+def test_columns_are_found_anywhere_in_a_frame(check):
+    loop = """w <- c(0, 0, 0)
+    for (i in 1:600) {
+      e <- w[1] + w[2] * h$a + w[3] * h$b - h$price
+      w <- w - 0.1 * c(mean(e), mean(e * h$a), mean(e * h$b))
+    }"""
+    assert check(a_R=TABLE + loop).passes
+
+
+@pytest.mark.parametrize(
+    ("query", "outcome", "names"),
+    [
+        ("size = 1650, beds = 3", "passed", set()),
+        ("size = 3, beds = 1650", "failed", {"swapped-query"}),
+        ("size = 1650 / 7, beds = 3", "unchecked", set()),
+    ],
+)
+def test_a_fit_and_its_prediction_in_one_statement(check, query, outcome, names):
+    report = check(a_R=TABLE + f"print(predict(lm(price ~ size + beds, h), data.frame({query})))")
+    assert (report.outcome, named(report)) == (outcome, names), report
+
+
+def test_a_script_may_write_for_its_own_table_alone(check):
+    """Its descent spells out three coefficients, and its scaling leaves y's column as it is."""
+    source = """
+        def normalize(data):
+            for j in range(data.shape[1] - 1):
+                data[:, j] = (data[:, j] - data[:, j].mean()) / data[:, j].std()
+        def descend(X, y, theta, alpha, iterations):
+            for _ in range(iterations):
+                e = X @ theta - y
+                theta = theta - alpha * np.array([e.mean(), np.mean(e * X[:, 1]), np.mean(e * X[:, -1])])
+            return theta
+        data = np.loadtxt("ex1data2.txt", delimiter=",")
+        normalize(data)
+        print(descend(np.c_[np.ones(47), data[:, :2]], data[:, 2], np.zeros(3), 0.1, 400))
+    """
+    assert check(a_py=source).passes
+    assert not check(a_py=source.replace("descend", "gradient_descent_multi")).passes
 
 
 def test_the_line_of_the_mistake_is_named(check):
@@ -191,6 +262,7 @@ def test_python_2_divides_as_it_did(check):
     (function,) = check(a_py=cost).functions
     assert (function.verdict, "Python 2, where 1 / 10 is 0" in str(function)) == ("wrong", True)
     assert check(a_py=cost.replace("1 /", "1. /")).passes
+    assert check(a_py=cost.replace("print 'done'", "xrange(3)")).outcome == "failed"
 
 
 def test_another_language_is_unchecked(check):

@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+import zipfile
 
 import pytest
 
@@ -66,6 +67,68 @@ def test_gradescope(tmp_path):
     assert results["score"] == 1
     assert [test["status"] for test in results["tests"]] == ["passed", "failed", "failed", "failed"]
     assert "sequential-update" in results["tests"][1]["output"]
+
+
+@pytest.fixture
+def download(tmp_path):
+    """From Canvas: a right solution in an inner zip, a wrong one, and one in Octave."""
+    with zipfile.ZipFile("inner.zip", "w") as inner:
+        inner.writestr(
+            "cost.R.txt", (SOLUTIONS / "length.R").read_text().replace("length(", "nrow(")
+        )
+    with zipfile.ZipFile("submissions.zip", "w") as archive:
+        archive.write("inner.zip", "first_11_901_work.zip")
+        archive.writestr("second_LATE_12_902_ex1.R", (SOLUTIONS / "length.R").read_text())
+        archive.writestr("third_13_903_ex1.m", "J = 0;")
+        archive.writestr("third_13_904_work.rar", "")
+    return "submissions.zip"
+
+
+def test_a_download_becomes_grades_and_a_page_for_each_student(download, tmp_path, read_page):
+    assert cli.main(["check", download, "--csv", "c.csv", "--feedback", "pages"]) == 1
+    rows = list(csv.DictReader((tmp_path / "c.csv").read_text("utf-8-sig").splitlines()))
+    assert [[row[key] for key in ("student", "id", "outcome", "score")] for row in rows] == [
+        ["first", "11", "passed", "1"],
+        ["second", "12", "failed", "0"],
+        ["third", "13", "unchecked", ""],
+    ]
+    assert "ex1.m" in rows[2]["feedback"]
+    assert "work.rar" in rows[2]["feedback"]
+    first, second, _ = (read_page(page) for page in sorted((tmp_path / "pages").iterdir()))
+    assert "mark" in second.tags
+    assert "length(X)" in second.text
+    assert not any(word in first.text for word in ("length", "second", "third"))
+
+
+@pytest.mark.parametrize(
+    ("level", "told"),
+    [("verdict", []), ("where", ["length-counts-cells"]), ("fix", ["length-counts-cells", "nrow"])],
+)
+def test_hints_hold_for_every_output(level, told, tmp_path, capsys):
+    command = ["check", str(SOLUTIONS / "length.R"), "--hints", level]
+    files = ["--csv", "c.csv", "--html", "c.html", "--gradescope", "g.json", "--feedback", "pages"]
+    cli.main([*command, *files])
+    cli.main([*command, "--json"])
+    outputs = {path.name: path.read_text() for path in tmp_path.rglob("*.*")}
+    for name, text in (outputs | {"terminal": capsys.readouterr().out}).items():
+        expected = told[:1] if name == "c.csv" else told
+        assert [word for word in ("length-counts-cells", "nrow") if word in text] == expected, name
+
+
+@pytest.mark.parametrize(
+    ("source", "score"),
+    [
+        ("", 1),
+        ("d <- read.csv('ex1data1.txt'); print(coef(lm(d[, 2] ~ d[, 1])))", 0),
+        ("absent::fit(1)", None),
+    ],
+)
+def test_gradescope_gives_full_marks_only_to_a_solution_that_passes(tmp_path, source, score):
+    cost = (SOLUTIONS / "length.R").read_text().replace("length(", "nrow(")
+    (tmp_path / "a.R").write_text(f"{cost}\n{source}")
+    status = cli.main(["check", "a.R", "--require", "cost", "--gradescope", "g.json"])
+    assert json.loads((tmp_path / "g.json").read_text()).get("score") == score
+    assert (status == 0) == (score == 1)
 
 
 @pytest.mark.parametrize(("language", "name"), [("python", "ex1.py"), ("r", "ex1.R")])

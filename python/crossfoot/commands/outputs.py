@@ -24,7 +24,7 @@ class OutputKind:
 PAGE = OutputKind("a page", (".html", ".htm"), "<!doctype html>")
 # Excel reads UTF-8 only after a byte-order mark.
 TABLE = OutputKind("a CSV file", (".csv",), "solution,result,", "utf-8-sig")
-RESULTS = OutputKind("a JSON file", (".json",), '{"score": ')
+RESULTS = OutputKind("a JSON file", (".json",), '{"tests": ')
 _CODE_SUFFIXES = (".py", ".ipynb", ".r", ".rmd", ".qmd", ".zip")
 
 

@@ -131,7 +131,7 @@ class Examinee:
 
         `given` stand for the learner's own helpers, which are no mistake of this function.
         """
-        if sum(map(self._computes_numbers, cases)) < _FEWEST_INPUTS:
+        if sum(map(self._computes_numbers, cases)) < _FEWEST_INPUTS or self._is_constant(cases):
             return None
         ignored = tuple(n for n in self.task.conventions.fixed_inputs if self._ignores(n, cases))
         bases = [version.adding(*given) for version in self.right_versions(ignored)]
@@ -155,6 +155,15 @@ class Examinee:
         if not (answer.ok and is_finite(answer.value)):
             return False
         return not any(np.array_equal(answer.value, given) for given in case.inputs.values())
+
+    def _is_constant(self, cases: Sequence[TestCase]) -> bool:
+        """Many a mistake makes every answer 0, so that tells nothing about which it is."""
+        answers = (self.function(case.call) for case in cases)
+        cells = (
+            x for each in answers if each.ok for array in arrays_in(each.value) for x in array.flat
+        )
+        first = next(cells, None)
+        return all(cell == first for cell in cells)
 
     def _likeliest(self, bases: list[Version], case: TestCase, count: int) -> list[Version]:
         """Trying every mistake on every base would take too long."""

@@ -1,4 +1,4 @@
-"""Diagnose a function that has the reference's own parameters, such as one of our implementations."""
+"""Diagnose a function that has the reference's own parameters, as our implementations have."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -45,11 +45,14 @@ def _tall(table: Floats) -> Floats:
     return table if len(table) >= table.shape[1] else table.T
 
 
+def is_named_multi(usage: Usage) -> bool:
+    """Whether its name or its file's promises any number of features."""
+    return bool(re.search(r"(?i)mult|mehr|_mv\b|ndim", f"{usage.name} {usage.file}"))
+
+
 def is_for_one_feature(usage: Usage) -> bool:
-    """Unless its name or its file's says "multi", or its script gives it several."""
     given_several = any(len(shape) == 2 and min(shape) > 2 for shape in usage.shapes)
-    named = re.search(r"(?i)mult|mehr|_mv\b|ndim", f"{usage.name} {usage.file}")
-    return not (given_several or named)
+    return not (given_several or is_named_multi(usage))
 
 
 X = Parameter(

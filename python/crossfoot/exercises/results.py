@@ -100,16 +100,20 @@ class ExpectedValue:
 
 
 def _event_with(trace: Trace, expected: Floats) -> Event | None:
-    """The first whose outputs are these numbers, in one value or in all of them together."""
+    """The first that gives these numbers. Of a call and a line inside it, that is the call."""
+    giving = [event for event in trace if _gives(event, expected)]
+    inside = {each for event in giving if event.site.kind != "loop" for each in event.inner}
+    return next((event for event in giving if event not in inside), None)
+
+
+def _gives(event: Event, expected: Floats) -> bool:
+    """In one value, or in all of its outputs together."""
     floor = DEFAULT_RTOL * np.abs(expected).max() / 20
-    for event in trace:
-        apart = [value.numbers.ravel() for value in event.outputs.values()]
-        for numbers in [*apart, np.concatenate([np.empty(0), *apart])]:
-            if numbers.size == expected.size and np.allclose(
-                numbers, expected, DEFAULT_RTOL, floor
-            ):
-                return event
-    return None
+    apart = [value.numbers.ravel() for value in event.outputs.values()]
+    return any(
+        numbers.size == expected.size and np.allclose(numbers, expected, DEFAULT_RTOL, floor)
+        for numbers in [*apart, np.concatenate([np.empty(0), *apart])]
+    )
 
 
 def show(values: Any, digits: int = 8) -> str:

@@ -34,7 +34,7 @@ def _validate_reference(task: Task) -> None:
         if case.purpose in ("edge", "advisory") and outcome.status != "bug":
             continue
         if not outcome.ok:
-            raise ExerciseError(f"{whose} raises for {case.label}: {outcome.message}")
+            raise ExerciseError(f"{whose} fails for {case.label}: {outcome.message}")
         if not arrays_in(outcome.value):
             raise ExerciseError(f"{whose} gives neither numbers nor text for {case.label}.")
         if not is_finite(outcome.value):

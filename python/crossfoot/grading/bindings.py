@@ -48,6 +48,11 @@ class Binding:
     def is_guessed(self) -> bool:
         return any(slot.doubt >= GUESS for slot in self.slots)
 
+    @property
+    def plainly_named(self) -> int:
+        """How many of the task's inputs the function has a usual name for."""
+        return sum(bool(s.parameter and s.parameter.covers and not s.doubt) for s in self.slots)
+
     def learners_names(self) -> dict[str, str]:
         """By the task's name for an input."""
         whole = (s for s in self.slots if s.parameter and s.parameter.covers == (s.parameter.name,))
@@ -56,7 +61,7 @@ class Binding:
 
 @cache
 def signatures_of(task: Task) -> Sequence[Signature]:
-    """A plain task has one: its inputs as they are, and the length of the first array among them."""
+    """A plain task has one: its inputs as they are, and the length of the first array."""
     if task.conventions.signatures:
         return task.conventions.signatures
     parameters = tuple(
@@ -178,9 +183,11 @@ class Binder:
         doubt, value = _doubt_by_name(name, parameter), self._values.get(name)
         is_number = self._is_seen and value is not None and not value.numbers.ndim
         sizes = [each for each in optional if each.fits]
-        fitting = [each for each in sizes if is_number and value and self._fits(each, value)]
+        named_as_size = any(_doubt_by_name(name, each) is not None for each in sizes)
+        # Nearly everything has some size of 1, so that number alone tells nothing.
+        is_telling = is_number and value is not None and (named_as_size or value.numbers != 1)
+        fitting = [each for each in sizes if is_telling and value and self._fits(each, value)]
         if fitting and parameter in sizes:
-            named_as_size = any(_doubt_by_name(name, each) is not None for each in sizes)
             if parameter in fitting and (named_as_size or not self._is_known(name)):
                 return _RARE_NAME if doubt is None else doubt
             return None

@@ -98,15 +98,14 @@ class _Examination:
             return self._confirm(found.right)
         if not self._learner.definition.computes and self._gives_nothing(found):
             return self._found(self._say.unfinished())
-        stand_ins = self._stand_ins()
+        partly = found.partly_right
+        if partly and not (partly.scope and partly.scope.allowed(self._learner.usage)):
+            partly = None
+        stand_ins = [] if partly else self._stand_ins()
         if stand_ins and (through := explain(found, stand_ins, most=1)):
             return self._blame_helpers(through)
         named = explain(found, most=2 if self._is_named and not self._uses_random_numbers else 1)
-        if (
-            (partly := found.partly_right)
-            and partly.scope
-            and partly.scope.allowed(self._learner.usage)
-        ):
+        if partly and partly.scope:
             # A mistake can cancel out within a scope, as length(X) does against a missing half.
             is_same_call = (
                 named and named.interpretation.convention is partly.interpretation.convention
@@ -194,11 +193,13 @@ class _Examination:
         if conventions.binding.signature.needs_evidence:
             return explain(search(learner, learner.usual_conventions(_MOST_IF_UNNAMED)[0]), most=1)
         pitfall = self._task.conventions.broadcasting
-        if pitfall and conventions.mixes_shapes(example) and learner.language in pitfall.languages:
-            if search(learner, conventions.with_one_shape(example)).right:
-                explanation = Explanation(Version(self._task), 0, also=(pitfall,))
-                return Explained(scripted, explanation, scripted.cases())
-        return None
+        if not (pitfall and learner.language in pitfall.languages):
+            return None
+        one_shape = conventions.with_one_shape(example)
+        if not (conventions.mixes_shapes(example) and search(learner, one_shape).right):
+            return None
+        explanation = Explanation(Version(self._task), 0, also=(pitfall,))
+        return Explained(scripted, explanation, scripted.cases())
 
     def _unexplained(self, found: Search) -> Examined:
         say, learner = self._say, self._learner
@@ -246,7 +247,7 @@ class _Examination:
         return not self._task.conventions.signatures and not convention.binding.is_guessed
 
     def _reads_other_data(self, convention: Convention) -> bool:
-        """It also computes with arrays of the script's, which our inputs have nothing to do with."""
+        """It also computes with arrays of the script's that are not among our inputs."""
         slots, learner = convention.binding.slots, self._learner
         if any(not slot.parameter and slot.doubt > 1 for slot in slots):
             return True

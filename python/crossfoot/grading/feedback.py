@@ -68,7 +68,7 @@ class Feedback:
         replies, errors = list(learner.replies.values()), learner.errors
         if absent := [advice for reply in replies for advice in reply.advice("absent")]:
             return self._finding("unchecked", f"It could not be run: {absent[0]}.")
-        if not replies:
+        if not replies or any(reply.is_unreadable for reply in replies):
             return self.not_understood()
         if len(errors) < len(replies):
             return self.error("It returns no number.")
@@ -111,7 +111,7 @@ class Feedback:
 
     def forbidden(self, used: Sequence[str]) -> Finding:
         told = f"It uses {' and '.join(used)}, which this task does not allow."
-        return self._finding("wrong", told)
+        return replace(self._finding("wrong", told), cause="forbidden call")
 
     def advice(self, pitfall: Pitfall) -> str:
         return f"Beyond this exercise: {pitfall.summary} See `crossfoot pitfalls {pitfall.name}`."
@@ -183,12 +183,12 @@ class Feedback:
         runner, trials = self._trials(
             interpretation, right, [failing[0], *(c for c in cases if c is not failing[0])]
         )
-        causes = [cause.sentence for cause in shared_causes(runner, trials[0], trials[1:])]
+        causes = shared_causes(runner, trials[0], trials[1:])
         lines = self._numbers(interpretation, right, failing[0])
-        lines += causes or ["The cause was not identified."]
-        return self._wrong(
-            interpretation, failing[0], [*lines, *self._by_hand(interpretation, right, failing)]
-        )
+        lines += [cause.sentence for cause in causes] or ["The cause was not identified."]
+        lines += self._by_hand(interpretation, right, failing)
+        finding = self._wrong(interpretation, failing[0], lines)
+        return replace(finding, cause=causes[0].kind if causes else "")
 
     def too_narrow(self, interpretation: Interpretation, pitfall: Pitfall) -> Finding:
         told = "It is right for the inputs that it takes, but is meant for more."

@@ -146,7 +146,7 @@ def _stacked(parts: Sequence[Part], inputs: Inputs) -> Any:
 
 
 def _several_results(task: Task, parts: Sequence[Part], inputs: Inputs) -> dict[str, Any]:
-    """By name if it has the reference's names, and else in the reference's order."""
+    """By name if it has the reference's names, or else by shape, or else in the same order."""
     reference = Version(task)(Call.of((), inputs), cached=False)
     if not isinstance(reference.value, Mapping):
         raise LookupError
@@ -158,4 +158,8 @@ def _several_results(task: Task, parts: Sequence[Part], inputs: Inputs) -> dict[
     by_name = {plain(part.name): part.cells for part in parts}
     if all(plain(name) in by_name for name in wanted):
         return {name: by_name[plain(name)] for name in wanted}
+    by_shape = {part.cells.shape: part.cells for part in parts}
+    shapes = {name: cells.shape for name, cells in reference.value.items()}
+    if len(by_shape) == len(parts) and sorted(by_shape) == sorted(shapes.values()):
+        return {name: by_shape[shape] for name, shape in shapes.items()}
     return {name: part.cells for name, part in zip(wanted, parts, strict=False)}

@@ -8,10 +8,13 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from crossfoot.exercises.conventions import plain
 from crossfoot.exercises.exercise import Exercise
 from crossfoot.exercises.task import Task, Variant
-from crossfoot.exercises.versions import Version
+from crossfoot.exercises.versions import Version, arrays_in
+from crossfoot.grading.bindings import GUESS
 from crossfoot.grading.examination import Examined, examine
 from crossfoot.grading.learner_function import LearnerFunction
 from crossfoot.grading.outline import Definition, Outline
@@ -42,8 +45,9 @@ class Matcher:
         # Helpers come first, because their callers' verdicts point to theirs.
         for function in sorted(functions, key=lambda each: len(self.outline.reached(each))):
             found = self._examine_named(named[function], examined, filled)
-            if not found and function.name not in self.mapping:
-                found = list(self._examine_unnamed(function, examined, filled))[:1]
+            is_settled = any(each.finding.verdict != "unchecked" for each in found)
+            if not is_settled and function.name not in self.mapping:
+                found = self._examine_unnamed(function, examined, filled)[:1] or found
             examined += found
             examined += [each for first in found for each in self._also(first, examined, filled)]
         kept = [each for each in examined if self._counts(each, examined)]
@@ -59,11 +63,12 @@ class Matcher:
 
     def _tasks(self, function: Definition) -> Iterator[Task]:
         """Those that its names do not rule out."""
+        attributes = [name.partition(".")[2] for name in function.reads if name.startswith("self.")]
         for task in self.exercise.tasks.values():
             names = task.conventions.names
             is_other = _says(function.name, names.other) or any(
                 re.fullmatch(names.other_parameters, plain(name))
-                for name in function.parameters
+                for name in (*function.parameters, *attributes)
                 if plain(name)
             )
             is_display = _says(function.name, _DISPLAY) and not _is_named_for(function, task)
@@ -76,7 +81,7 @@ class Matcher:
             return [self._learner(function, self.exercise.tasks[self.mapping[function.name]])]
         tasks = [task for task in self._tasks(function) if _is_named_for(function, task)]
         found = [self._learner(function, task) for task in tasks]
-        return sorted(found, key=lambda each: (_doubt(each), -len(each.task.input_names)))
+        return sorted(found, key=_fit)
 
     def _examine(
         self, learner: LearnerFunction, examined: Sequence[Examined], is_named: bool
@@ -95,10 +100,12 @@ class Matcher:
         best: Examined | None = None
         for learner in candidates:
             is_mapped = learner.definition.name in self.mapping
+            can_be_judged = learner.bindings or learner.definition.error or is_mapped
             # One that cannot be called, beside one that can, is its helper.
-            if not (learner.bindings or learner.definition.error or is_mapped):
-                if best or learner.task in filled or learner.task.status == "helper":
-                    continue
+            if not can_be_judged and (
+                best or learner.task in filled or learner.task.status == "helper"
+            ):
+                continue
             # A task with fewer inputs would excuse a function for ignoring one.
             fewer = best and set(learner.task.input_names) < set(best.learner.task.input_names)
             if best and (_clarity(best) == 0 or (fewer and best.interpretation)):
@@ -110,7 +117,7 @@ class Matcher:
 
     def _examine_unnamed(
         self, function: Definition, examined: Sequence[Examined], filled: set[Task]
-    ) -> Iterator[Examined]:
+    ) -> list[Examined]:
         """Those that it behaves like, the clearest first."""
         is_helper = any(function.index in other.callees for other in self.outline.functions)
         found = []
@@ -129,9 +136,7 @@ class Matcher:
                     found.append(each)
                     if _clarity(each) == 0:
                         break
-        return iter(
-            sorted(found, key=lambda each: (_clarity(each), -len(each.learner.task.input_names)))
-        )
+        return sorted(found, key=lambda each: (_clarity(each), -len(each.learner.task.input_names)))
 
     def _also(
         self, first: Examined, examined: Sequence[Examined], filled: set[Task]
@@ -218,8 +223,12 @@ def _resembles(learner: LearnerFunction) -> bool:
     return is_within and not task.conventions.names.usual
 
 
-def _doubt(learner: LearnerFunction) -> float:
-    return round(learner.bindings[0].doubt) if learner.bindings else float("inf")
+def _fit(learner: LearnerFunction) -> tuple[float, ...]:
+    """Lowest for the task whose inputs its parameters name best, and then for the larger task."""
+    if not learner.bindings:
+        return (1,)
+    binding = learner.bindings[0]
+    return -binding.plainly_named, round(binding.doubt), -len(learner.task.input_names)
 
 
 def _clarity(each: Examined) -> int:
@@ -239,10 +248,14 @@ def _always_answers(each: Examined, share: float = 1 / 3) -> bool:
 
 
 def _is_further_result(each: Examined, first: Examined) -> bool:
-    """Whether the same call gave it, beside the first task's one answer of another size."""
-    tasks = first.learner.task, each.learner.task
-    own, other = (getattr(Version(t)(t.cases[0].call).value, "shape", None) for t in tasks)
-    return own is not None and own != other and each.finding.convention == first.finding.convention
+    """Whether the same call gave it, beside the first task's answer and not as a part of that."""
+    if not (each.interpretation and first.interpretation):
+        return False
+    call = first.learner.task.cases[0].call
+    further, own = (one.interpretation(call) for one in (each, first) if one.interpretation)
+    if not (further.ok and own.ok) or each.finding.convention != first.finding.convention:
+        return False
+    return not np.isin(arrays_in(further.value)[0], arrays_in(own.value)[0]).all()
 
 
 def _behaves_like(each: Examined) -> bool:
@@ -256,7 +269,9 @@ def _behaves_like(each: Examined) -> bool:
     takes_just_the_inputs = all(
         slot.parameter and slot.parameter.covers for slot in slots if slot.is_argument
     )
-    is_plausible = takes_just_the_inputs or len(task.input_names) > 1
+    # That it ignores a parameter is no mistake, if we only guessed what that one is for.
+    ignores_a_guess = any(s.doubt >= GUESS and s.name in function.unused for s in slots)
+    is_plausible = (takes_just_the_inputs or len(task.input_names) > 1) and not ignores_a_guess
     return (len(finding.mistakes) == 1 and is_plausible) or each.uses_forbidden_calls
 
 

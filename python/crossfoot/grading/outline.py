@@ -195,6 +195,8 @@ class Reply:
     place: Place | None = None
     remarks: tuple[Remark, ...] = ()
     trace: Trace | None = None
+    # It returned something that holds no numbers, such as an object of its own.
+    is_unreadable: bool = False
 
     @property
     def error_line(self) -> str:
@@ -213,7 +215,10 @@ class Reply:
         )
         error = str(data["error"])[:500] or "an error with no message" if "error" in data else ""
         remarks = Remark.read_all(data.get("helped"), sources)
-        return cls(_as_doubles(parts), _as_doubles(changed), error, place, remarks, trace)
+        is_unreadable = bool(data.get("returned")) and not parts
+        return cls(
+            _as_doubles(parts), _as_doubles(changed), error, place, remarks, trace, is_unreadable
+        )
 
 
 def _parts(data: Any) -> list[Part]:

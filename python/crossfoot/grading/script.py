@@ -81,7 +81,7 @@ class Script:
         return None
 
     def lost_variable(self, error: str, outline: Outline) -> str:
-        """Why the variable that an error names is undefined, if that is no fault of the function."""
+        """Why the variable that an error names is undefined, if the function is not at fault."""
         names = re.findall(r"'([\w.]+)'", error)
         if not (
             names and names[0] in outline.variables and re.search("NameError|not found", error)

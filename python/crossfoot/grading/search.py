@@ -96,9 +96,9 @@ def _gives_numbers(
 def _agreement(interpretation: Interpretation, version: Version) -> Agreement | None:
     examinee = interpretation.examinee
     every = [case for case in interpretation.cases() if version.suits(case)]
-    if len(every) >= min(_FEWEST_CASES, len(interpretation.cases())):
-        if all(examinee.passes(version, case) for case in every):
-            return Agreement(interpretation, version, every)
+    are_enough = len(every) >= min(_FEWEST_CASES, len(interpretation.cases()))
+    if are_enough and all(examinee.passes(version, case) for case in every):
+        return Agreement(interpretation, version, every)
     for scope in version.task.conventions.scopes:
         inside = [case for case in every if scope.covers(case.inputs)]
         if len(inside) >= _FEWEST_CASES and all(examinee.passes(version, case) for case in inside):

@@ -12,7 +12,7 @@ from crossfoot.grading.script_results import judge_script
 from crossfoot.grading.submissions.collecting import Submission
 from crossfoot.grading.submissions.documents import Unreadable
 from crossfoot.grading.submissions.downloads import Handin
-from crossfoot.grading.verdicts import Finding, SolutionReport
+from crossfoot.grading.verdicts import Finding, SolutionReport, how_to_name
 
 _NOT_RUN = (
     "Its script was not run, since this system cannot confine it, so its results are unchecked. "
@@ -47,6 +47,7 @@ def check_solution(handin: Handin, options: CheckOptions) -> SolutionReport:
     report.obstacles.extend(submission.problems)
     report.notes.extend(submission.notes)
     if submission.problems and not submission.sources:
+        _explain_gaps(submission, options, report)
         return replace(report, unreadable=True)
     for language in LANGUAGE_NAMES:
         if sources := [source for source in submission.sources if source.language == language]:
@@ -102,5 +103,5 @@ def _explain_gaps(submission: Submission, options: CheckOptions, report: Solutio
         wanted = [name for name, task in tasks.items() if task.status in ("required", "optional")]
         report.obstacles.append(
             f"No function or result of the exercise was found. Looked for: {', '.join(wanted)}. "
-            f"To name a function yourself: --map {next(iter(wanted), 'TASK')}=NAME."
+            + how_to_name(next(iter(wanted), "TASK"))
         )

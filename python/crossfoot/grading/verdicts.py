@@ -11,6 +11,10 @@ Verdict = Literal["correct", "wrong", "unfinished", "error", "unchecked"]
 SolutionOutcome = Literal["passed", "failed", "unchecked"]
 
 
+def how_to_name(task: str) -> str:
+    return f"Name a function as the template does, or point to it with --map {task}=NAME."
+
+
 @dataclass(frozen=True)
 class Place:
     file: str
@@ -54,6 +58,8 @@ class Finding:
     notes: tuple[str, ...] = ()
     # It raises today, and is correct once its spelling is updated.
     only_outdated: bool = False
+    # A word or two for what is wrong, where that is known but is no pitfall.
+    cause: str = ""
 
     @property
     def state(self) -> str:
@@ -110,7 +116,7 @@ class SolutionReport:
         """Whatever keeps it from passing, apart from its verdicts."""
         if not self.lacking:
             return self.obstacles
-        advice = f"To name one yourself: --map {self.lacking[0]}=NAME."
+        advice = how_to_name(self.lacking[0])
         return [*self.obstacles, f"No function was found for: {', '.join(self.lacking)}. {advice}"]
 
     def in_role(self, role: str) -> list[Finding]:

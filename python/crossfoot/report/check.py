@@ -47,9 +47,10 @@ class Checked:
         verdicts = [_worst(report.in_role(role), "not found") for role in self.roles]
         verdicts += [_worst(report.results, "")] if self.exercise.finders else []
         names = [name for finding in report.findings for name in finding.pitfall_names]
-        is_unnamed = any(f.verdict == "wrong" and not f.mistakes for f in report.functions)
-        is_unnamed |= not names and any(result.verdict == "wrong" for result in report.results)
-        names += ["not identified"] if is_unnamed and self.names_mistakes else []
+        unnamed = [f for f in report.functions if f.verdict == "wrong" and not f.mistakes]
+        unnamed += [] if names else [r for r in report.results if r.verdict == "wrong"]
+        if self.names_mistakes:
+            names += [finding.cause or "not identified" for finding in unnamed]
         return [report.path, _RESULTS[report.outcome], *verdicts, ", ".join(dict.fromkeys(names))]
 
     def score(self, report: SolutionReport) -> float | None:
@@ -59,7 +60,7 @@ class Checked:
         absent = [r for r in self.roles if not report.in_role(r) and r not in report.lacking]
         if not (absent and report.findings):
             return ""
-        return f"Not found, and so not checked: {', '.join(absent)}."
+        return f"No function was found for these optional tasks: {', '.join(absent)}."
 
     @property
     def mistake_rows(self) -> list[list[str]]:

@@ -62,7 +62,7 @@ def gradescope_data(checked: Checked) -> dict[str, Any]:
         ]
         tests = [{key: value for key, value in test.items() if key != "score"} for test in tests]
     results: dict[str, Any] = (
-        {"tests": tests} if score is None else {"score": score, "tests": tests}
+        {"tests": tests} if score is None else {"tests": tests, "score": score}
     )
     output = printable("\n".join(filter(None, told)))
     return results | {"output": output} if output else results

@@ -10,7 +10,8 @@ LEVELS = ("verdict", "where", "fix")
 def with_hints(report: SolutionReport, level: str) -> SolutionReport:
     """Every output is made from this, so none can say more than another."""
     functions, results = (
-        [_cut(each, level) for each in found] for found in (report.functions, report.results)
+        list(dict.fromkeys(_cut(each, level) for each in found))
+        for found in (report.functions, report.results)
     )
     return replace(report, functions=functions, results=results)
 
@@ -18,8 +19,12 @@ def with_hints(report: SolutionReport, level: str) -> SolutionReport:
 def _cut(finding: Finding, level: str) -> Finding:
     if level == "where":
         return replace(finding, mistakes=tuple(replace(each, fix="") for each in finding.mistakes))
-    if level == "verdict" and finding.outcome != "unchecked":
-        # That the code raises, and where, is what the learner would see by running it.
-        evidence = finding.evidence[:1] if finding.verdict in ("error", "unfinished") else ()
-        return replace(finding, mistakes=(), evidence=evidence, notes=(), convention="")
-    return finding
+    if level != "verdict":
+        return finding
+    if finding.outcome == "unchecked":
+        # The reason stays, but not the right answer.
+        evidence = tuple(line for line in finding.evidence if not line.strip().startswith("exact"))
+        return replace(finding, evidence=evidence)
+    # That the code raises, and where, is what the learner would see by running it.
+    evidence = finding.evidence[:1] if finding.verdict in ("error", "unfinished") else ()
+    return replace(finding, mistakes=(), evidence=evidence, notes=(), convention="")

@@ -2,10 +2,12 @@
 
 import re
 import textwrap
+from collections.abc import Mapping
 
 from crossfoot.core.language import Language
 from crossfoot.exercises.exercise import Exercise
 from crossfoot.exercises.task import Task
+from crossfoot.exercises.versions import Version
 from crossfoot.grading.scores import main_tasks
 
 _RESERVED_IN_R = {"function", "next", "repeat", "NA", "NULL", "TRUE", "FALSE", "Inf", "NaN"}
@@ -27,16 +29,24 @@ def _name(task: Task) -> str:
     return own if own.isidentifier() else re.sub(r"\W", "_", task.name)
 
 
+def _description(task: Task) -> str:
+    """With the names of its results, if it must give several."""
+    answer = Version(task)(task.cases[0].call).value
+    if not isinstance(answer, Mapping) or any(name.startswith("result ") for name in answer):
+        return task.description
+    return f"{task.description}\n\nReturn, in this order: {', '.join(answer)}.".strip()
+
+
 def _in_python(task: Task) -> str:
     lines = [f"def {_name(task)}({', '.join(task.input_names)}):"]
-    lines += [_docstring(task.description, "    ")] if task.description else []
+    lines += [_docstring(text, "    ")] if (text := _description(task)) else []
     return "\n".join([*lines, '    raise NotImplementedError("your code here")'])
 
 
 def _in_r(task: Task) -> str:
     # Python's lambda_ needs no underscore in R.
     parameters = ", ".join(_r_name(name.removesuffix("_") or name) for name in task.input_names)
-    lines = [_comment(task.description)] if task.description else []
+    lines = [_comment(text)] if (text := _description(task)) else []
     lines += [
         f"{_r_name(_name(task))} <- function({parameters}) {{",
         '  stop("your code here")',

@@ -1,10 +1,10 @@
 """A Python function, called the way R calls one: it cannot change the caller's arguments."""
 
 import copy
-import os
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from crossfoot.runtimes.quiet import warnings_ignored
 
 # No function raises these to refuse its input.
 _BUGS = (NameError, AttributeError, ImportError, SyntaxError)
+_PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,11 @@ class PythonFunction:
 
 
 def _place(error: Exception) -> str:
-    """The innermost line in the function's own file, which is the first after this one."""
+    """The innermost line in the function's own file, which is the first that is not ours."""
     frames = [
-        (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
-    ][1:]
-    lines = [line for file, line in frames if file == frames[0][0]]
-    return f" ({os.path.basename(frames[0][0])}:{lines[-1]})" if lines else ""
+        (Path(frame.f_code.co_filename), line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    own = next((file for file, _ in frames if not file.is_relative_to(_PACKAGE)), None)
+    lines = [line for file, line in frames if file == own]
+    return f" ({own.name}:{lines[-1]})" if own else ""

@@ -26,12 +26,15 @@ from crossfoot.exercises.conventions import (
 )
 from crossfoot.exercises.ex1 import histories, tasks
 from crossfoot.exercises.ex1.pitfalls import of_cost, of_descent
+from crossfoot.exercises.ex1.tables import housing, profit
 
-_OTHER_MODELS = r"sigmoid|logist|stochast|sgd|minibatch|momentum|adam|ridge|lasso"
+_OTHER_MODELS = r"sigmoid|logist|stochast|sgd|minibatch|momentum|adam|ridge|lasso|regulari"
 _HELPERS = r"step|updat|deriv|prime|partial|hist|grid|vals|matrix$|apply|predict|compare|main|demo"
 _DESCENT = r"descen|desce|descid|decent|discesa|abstieg|^(batch|run|do|my)?b?gd(multi|\d)?$"
 _SOLVING = r"norm.*e[qc]|e[qc]u.*norm|eqn?norm|closedform|normalengl|normalform"
 _MEASURES = r"mse|sse|rss|mae|err|resid|squar|score|r2|eval|grad|deriv|cent|range"
+
+_HOUSING = {(47, 2), (47, 3), (2, 47), (3, 47)}
 
 _ALPHA = Parameter(
     "alpha",
@@ -47,7 +50,7 @@ _ITERATIONS = Parameter(
     "n|k",
     ("iterations",),
 )
-_NO_PENALTY = Parameter("penalty", lambda inputs: 0, r"(lambda|lamb|lmbda|lmd|lam|reg)\w*")
+_NO_PENALTY = Parameter("penalty", lambda inputs: 0, r"(lambda|lamb|lmbda|lmd|lam|reg)\w*", "l|l2")
 # So small that it ends no descent that has a number of steps to make.
 _THRESHOLD = Parameter("threshold", lambda inputs: 1e-9, r"(tol|eps|precision|thresh|converg)\w*")
 _PREDICTIONS = Parameter(
@@ -64,7 +67,7 @@ _RESIDUALS = Parameter(
 )
 
 
-def _scopes(count_features: Callable[[Inputs], int], needs_script: bool) -> tuple[Scope, Scope]:
+def _scopes(count_features: Callable[[Inputs], int], needs_script: bool) -> tuple[Scope, ...]:
     """With `needs_script`, the task is of the exercise's second part unless the script says not."""
     one = Scope(
         "It handles one feature only.",
@@ -76,7 +79,12 @@ def _scopes(count_features: Callable[[Inputs], int], needs_script: bool) -> tupl
     several = Scope(
         "It needs at least two features.", lambda i: count_features(i) > 1, must_raise=True
     )
-    return several, one
+    two = Scope(
+        "It handles two features only, as its script gives it.",
+        lambda inputs: count_features(inputs) == 2,
+        lambda usage: not linear.is_named_multi(usage) and not _HOUSING.isdisjoint(usage.shapes),
+    )
+    return several, one, two
 
 
 def _features_in_x(inputs: Inputs) -> int:
@@ -104,7 +112,7 @@ tasks.compute_cost.conventions = replace(
     names=FunctionNames(
         r"cost|loss|^(compute|calc\w*|get)?j(theta|multi|func\w*|\d)?$"
         r"|custo|^co[uû]t$|kost|koszt|biaya|maliyet",
-        doubtful=rf"{_HELPERS}|grad|diff",
+        doubtful=rf"{_HELPERS}|grad|diff|^dj",
         similar=_MEASURES,
         other=rf"{_OTHER_MODELS}|{_DESCENT}",
     ),
@@ -230,7 +238,13 @@ tasks.normal_equation.conventions = replace(
     signatures=tuple(linear.signatures(True, False, (), (_NO_PENALTY,))),
     scopes=_scopes(_features_in_x, needs_script=True),
     extractors=find_anywhere,
-    names=FunctionNames(_SOLVING, doubtful=_HELPERS, similar=_MEASURES, other=_OTHER_MODELS),
+    names=FunctionNames(
+        _SOLVING,
+        doubtful=_HELPERS,
+        similar=_MEASURES,
+        other=_OTHER_MODELS,
+        other_parameters=linear.ITERATION_NAMES,
+    ),
 )
 
 
@@ -279,7 +293,9 @@ def _ones(inputs: Inputs) -> Floats:
 
 
 def _is_a_whole_table(passed: Floats, others: Sequence[Floats]) -> bool:
-    return passed.shape in ((47, 3), (97, 2)) and bool(np.ptp(passed, axis=0).all())
+    return passed.ndim == 2 and any(
+        np.isin(passed[:, -1], table.y).all() for table in (profit(), housing())
+    )
 
 
 def _find_table(parts: Sequence[Part], inputs: Inputs) -> list[Extractor]:

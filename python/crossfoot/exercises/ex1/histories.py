@@ -56,7 +56,7 @@ def find_runs(parts: Sequence[Part], inputs: Inputs) -> Mapping[object, Floats]:
 
 
 def is_no_cost(run: Floats, inputs: Inputs) -> bool:
-    """Whether it counts the steps, or follows a coefficient, the gradient or the fall of the cost."""
+    """Whether it counts the steps, or follows a coefficient, the gradient or the cost's fall."""
     path, costs = (each[-3:] for each in right_path(**inputs))
     moves = np.diff(path, axis=0)
     slopes, lengths = -moves / inputs["alpha"], np.linalg.norm(moves, axis=1)

@@ -1,4 +1,4 @@
-"""The inputs of exercise 2's tasks. All are made up, and theta is never 0, where no penalty shows."""
+"""Made-up inputs for exercise 2's tasks. Theta is never 0, where no penalty shows."""
 
 from collections.abc import Iterator
 from typing import Any

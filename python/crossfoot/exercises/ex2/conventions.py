@@ -26,6 +26,7 @@ from crossfoot.exercises.task import Task
 
 _FITTING = r"descen|decent|ascen|optim|minimi|train|^fit|newton|hess|step|updat|numeric|hist"
 _OTHER_MODELS = r"softmax|^nn|neural|svm|onevs|linearreg|^sigmoid(grad|deriv|prime)"
+_SLOPE = r"grad|deriv|jac|^d(j|cost|loss)"
 _LAMBDA = Parameter(
     "lambda_",
     itemgetter("lambda_"),
@@ -65,7 +66,7 @@ tasks.sigmoid.conventions = Conventions(
         Scope("It takes one number at a time.", _kinds(0), must_raise=True),
     ),
     names=FunctionNames(
-        r"sigm[oi]|^logistic(func\w*)?$|expit", other=r"grad|deriv|prime|inv|cost|loss|^d"
+        r"sigm[oi]|^logistic(func\w*)?$|expit", other=r"grad|deriv|prime|inv|cost|loss|regress|^d"
     ),
 )
 
@@ -110,31 +111,25 @@ _REGULARIZED = replace(
 )
 _COST = FunctionNames(
     r"cost|loss|^(compute|calc\w*|get)?j(theta|reg\w*|func\w*|\d)?$|custo|^co[uû]t$|kost",
-    doubtful=_FITTING,
+    doubtful=rf"{_FITTING}|{_SLOPE}",
     similar=r"likeli|accur|score|err",
     other=_OTHER_MODELS,
     other_parameters=linear.ITERATION_NAMES,
 )
 _GRADIENT = FunctionNames(
-    r"grad|deriv|jac",
+    _SLOPE,
     doubtful=_FITTING,
     other=_OTHER_MODELS,
     other_parameters=linear.ITERATION_NAMES,
     doubts_loops=True,
 )
-_FROM_PROBABILITIES = Signature(
-    (
-        Parameter(
-            "h",
-            lambda i: tasks.sigmoid(i["X"] @ i["theta"]),
-            r"y?(hat|pred\w*)|h(x|yp\w*)?|a|p",
-            covers=("X", "theta"),
-        ),
-        linear.Y,
-    ),
-    linear.SIZES,
-    needs_evidence=True,
+_PROBABILITIES = Parameter(
+    "h",
+    lambda inputs: tasks.sigmoid(inputs["X"] @ inputs["theta"]),
+    r"y?(hat|pred\w*)|h(x|yp\w*)?|a|p|prob\w*",
+    covers=("X", "theta"),
 )
+_FROM_PROBABILITIES = Signature((_PROBABILITIES, linear.Y), linear.SIZES, needs_evidence=True)
 
 tasks.cost.conventions = replace(
     _PLAIN, signatures=(*_PLAIN.signatures, _FROM_PROBABILITIES), names=_COST
@@ -180,6 +175,7 @@ tasks.predict.conventions = replace(
     _PLAIN,
     signatures=(
         *linear.signatures(False, True, (), (_LABELS,)),
+        Signature((_PROBABILITIES,), needs_evidence=True),
         *(
             Signature((row, linear.THETA), applies=lambda i: len(i["X"]) == 1, complete=True)
             for row in (_ONE_ROW, _ONE_ROW_OF_FEATURES)

@@ -245,7 +245,7 @@ for kept in (
 
 
 @weight.pitfall(
-    fix="The cost has lambda_ / (2 * m), with the brackets, and the gradient has lambda_ / m.",
+    fix="Add it times lambda_ / (2 * m) to the cost, and times lambda_ / m to the gradient.",
     clue=r"lambda_ | /",
     edit=Edit("r", "lambda / (2 * nrow(X))", "lambda / 2 * nrow(X)"),
 )

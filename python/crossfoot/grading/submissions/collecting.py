@@ -40,6 +40,8 @@ _OTHER_CODE_SUFFIXES = (
     *(".go", ".hs", ".java", ".js", ".kt", ".lua", ".pl", ".rb", ".rs", ".scala", ".swift", ".ts"),
 )
 _OTHER_ARCHIVE_SUFFIXES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+# Notepad and some browsers add .txt to a name.
+_SAVED_AS_TEXT = tuple(f"{each}.txt" for each in CODE_SUFFIXES)
 _MOST_NAMED = 5
 
 
@@ -64,7 +66,7 @@ def collect(path: Path, leave_out: Collection[Path] = ()) -> Submission:
 
 def may_hold_code(entry: Entry) -> bool:
     suffixes = (*CODE_SUFFIXES, *_OTHER_CODE_SUFFIXES, ".zip", *_OTHER_ARCHIVE_SUFFIXES)
-    return isinstance(entry, Folder) or entry.name.lower().endswith(suffixes)
+    return isinstance(entry, Folder) or entry.name.lower().endswith((*suffixes, *_SAVED_AS_TEXT))
 
 
 def gather(solution: Entry, leave_out: Collection[Path]) -> Submission:
@@ -155,6 +157,8 @@ class _Gathering:
         of_a_page = suffix(file) == ".js" and any(p.endswith("_files") for p in path.parts)
         if suffix(file) in CODE_SUFFIXES:
             self._add_code(file, path)
+        elif file.name.lower().endswith(_SAVED_AS_TEXT):
+            self._add_code(file, path.with_suffix(""))
         elif suffix(file) in _DATA_SUFFIXES:
             self._add_data(file, path)
         elif suffix(file) in _OTHER_CODE_SUFFIXES and not of_a_page:

@@ -14,12 +14,21 @@ call_function <- function(index, inputs, muted, traced) {
   restore <- set_everywhere(c(values[outer], silent))
   on.exit(restore())
   if (traced) allow_runs()
-  reply <- attempt(list(
-    result = as_plain(do.call(fn$value, values[is_argument])),
-    left = mget(receiving, environment(fn$value))
-  ))
+  reply <- attempt({
+    result <- as_plain(call_with(fn, values[is_argument]))
+    list(
+      result = result, returned = !is.null(result),
+      left = mget(receiving, solution$files[[fn$source]]$home)
+    )
+  })
   allow_runs(0)
   c(reply, if (traced) list(notes = take_notes()), list(helped = take_help(fn$source, fn$span)))
+}
+
+call_with <- function(fn, arguments) {
+  is_later <- names(arguments) %in% names(fn$later)
+  result <- do.call(fn$value, arguments[!is_later])
+  if (length(fn$later)) do.call(result, arguments[is_later]) else result
 }
 
 # The list that `code` gives, or else its error with the innermost line of the learner's own code.
@@ -74,7 +83,7 @@ describe <- function(value) {
 # Where a file defines a name twice, restore the definitions that went with this one.
 activate <- function(chosen) {
   file <- solution$files[[chosen$source]]
-  for (fn in file$functions) {
+  for (fn in Filter(function(fn) !fn$is_method, file$functions)) {
     if (fn$name == chosen$name && fn$position > chosen$position) break
     file$home[[fn$name]] <- fn$value
   }

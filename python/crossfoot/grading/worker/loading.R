@@ -14,17 +14,18 @@ load <- function(sources, options) {
   solution$functions <- unlist(lapply(solution$files, `[[`, "functions"), recursive = FALSE)
   solution$names <- vapply(solution$functions, `[[`, "", "name")
   for (file in solution$files) link_file(file)
-  script <- unlist(lapply(solution$files, function(file) Filter(Negate(is_definition), file$script)))
+  script <- Filter(Negate(is_definition), unlist(lapply(solution$files, `[[`, "script")))
   of_script <- facts_of(as.call(c(quote(list), script)))
   uses <- union(of_script$calls, unlist(lapply(solution$functions, function(fn) fn$facts$calls)))
   use_packages(uses)
   broken <- unlist(lapply(solution$files, `[[`, "broken"), recursive = FALSE)
   is_function <- vapply(broken, function(each) nzchar(each$name), TRUE)
   is_preamble <- function(node) is_setting(node) || is_call_to(node, c(loaders, "source"))
+  fields <- unlist(lapply(solution$functions, function(fn) if (fn$is_method) fn$reads))
   list(
     functions = c(lapply(solution$functions, outline), broken[is_function]),
     unparsed = lapply(broken[!is_function], function(each) unname(each[-1])),
-    variables = setdiff(of_script$writes, solution$names),
+    variables = setdiff(c(of_script$writes, fields), solution$names),
     uses = uses,
     script_mentions = c(of_script$reads, of_script$calls),
     has_script = !all(vapply(script, is_preamble, TRUE))
@@ -35,22 +36,46 @@ read_source <- function(source, index) {
   parsed <- parse_leniently(strsplit(source$text, "\n", fixed = TRUE)[[1]], index)
   home <- new.env(parent = solution$shared)
   functions <- list()
+  add_function <- function(name, node, position, span, scope) {
+    plain <- eval(node)
+    value <- eval(hook_function(node, span, index - 1), scope)
+    functions[[length(functions) + 1]] <<- list(
+      name = name, source = index, position = position, span = span, plain = plain, value = value,
+      facts = facts_of(body(plain)), reads = free_variables(plain),
+      later = returned_parameters(plain), is_method = !identical(scope, home)
+    )
+    value
+  }
+  object <- new_object(home)
   for (i in seq_along(parsed$script)) {
     statement <- parsed$script[[i]]
     if (is_definition(statement)) {
-      span <- parsed$spans[[i]]
-      plain <- eval(statement[[3]])
-      functions[[length(functions) + 1]] <- list(
-        name = as.character(statement[[2]]), source = index, position = i, span = span,
-        plain = plain, facts = facts_of(body(plain)), reads = free_variables(plain),
-        value = eval(hook_function(statement[[3]], span, index - 1), home)
-      )
+      add_function(as.character(statement[[2]]), statement[[3]], i, parsed$spans[[i]], home)
     } else if (is_setting(statement)) {
       try(eval(statement, home), silent = TRUE)
+    } else {
+      methods <- methods_in(statement)
+      for (name in names(methods)) {
+        # The fourth part of a call to `function` is its srcref.
+        object[[name]] <- add_function(name, methods[[name]], i, methods[[name]][[4]], object)
+      }
     }
   }
   c(parsed, list(name = source$name, index = index, home = home, functions = functions))
 }
+
+# Where a class's methods run when we call them. Its fields are set as the file's globals are.
+new_object <- function(home) {
+  object <- new.env(parent = home)
+  for (name in own_object) object[[name]] <- structure(list(object), class = "learner_object")
+  object
+}
+
+.S3method("$", "learner_object", function(x, name) get0(name, x[[1]]))
+.S3method("$<-", "learner_object", function(x, name, value) {
+  assign(name, value, parent.env(x[[1]]))
+  x
+})
 
 # Everything that parses, with its line numbers, and the statements that do not.
 parse_leniently <- function(lines, index) {
@@ -94,7 +119,8 @@ parse_leniently <- function(lines, index) {
 # A name that a file does not define comes from the file whose own name is most like its own.
 link_file <- function(file) {
   for (name in unique(solution$names)) {
-    file$home[[name]] <- solution$functions[[resolve(name, file)]]$value
+    fn <- solution$functions[[resolve(name, file)]]
+    if (!fn$is_method) file$home[[name]] <- fn$value
   }
 }
 
@@ -106,8 +132,9 @@ resolve <- function(name, file) {
   sources <- vapply(solution$functions[found], `[[`, 0, "source")
   others <- vapply(solution$files[sources], `[[`, "", "name")
   ending <- function(text) sub("^[^-]*", "", basename(text))
-  score <- 4 * (sources == file$index) + 2 * (dirname(others) == dirname(file$name)) +
-    (ending(others) == ending(file$name))
+  is_method <- vapply(solution$functions[found], `[[`, TRUE, "is_method")
+  score <- 8 * (!is_method) + 4 * (sources == file$index) +
+    2 * (dirname(others) == dirname(file$name)) + (ending(others) == ending(file$name))
   found[max(which(score == max(score)))]
 }
 
@@ -117,7 +144,7 @@ functions_named <- function(names, file) {
 }
 
 outline <- function(fn) {
-  defaults <- formals(fn$plain)
+  defaults <- c(formals(fn$plain), fn$later)
   parameters <- setdiff(names(defaults), "...")
   facts <- fn$facts
   no_default <- vapply(defaults[parameters], function(p) identical(deparse(p), ""), TRUE)

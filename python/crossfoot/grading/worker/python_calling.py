@@ -41,6 +41,7 @@ def call_function(
                 solution.tracer.allow_runs()
             result = _call(function, instance, arguments)
             reply["parts"] = _parts(None if result is instance else result)
+            reply["returned"] = result is not None and result is not instance
             # What it left in its arguments, its globals or its object, if it returns too little.
             left = {name: vars(function.file.module).get(name) for name in outer} | arguments
             receiving = [item["name"] for item in inputs if item["receives_answer"]]
@@ -125,8 +126,10 @@ def _call(function: Function, instance: Any, arguments: dict[str, Any]) -> Any:
     if instance is not None and not inspect.ismethod(target):
         target = target.__get__(instance)
     only = [name for name in function.outline["positional_only"] if name in arguments]
-    named = {name: value for name, value in arguments.items() if name not in only}
-    return target(*(arguments[name] for name in only), **named)
+    later = {name: arguments[name] for name in function.outline["later"] if name in arguments}
+    named = {name: value for name, value in arguments.items() if name not in (*only, *later)}
+    result = target(*(arguments[name] for name in only), **named)
+    return result(**later) if function.outline["later"] else result
 
 
 def _build(solution: Solution, function: Function, item: dict[str, Any]) -> Any:

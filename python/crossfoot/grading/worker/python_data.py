@@ -1,4 +1,4 @@
-"""Give a script the table that it asks for, wherever it thinks that is. data_files.R mirrors this."""
+"""Give a script the table that it asks for, wherever it thinks that is. R's is data_files.R."""
 
 import os
 import re

@@ -146,7 +146,7 @@ class Solution:
 
     def _open(self, index: int, source: dict[str, Any]) -> File:
         parsed = syntax.parse(source["text"], source["name"])
-        is_python_2 = source["python_2"] or parsed.is_python_2
+        is_python_2 = source["python_2"] or parsed.is_python_2 or parsed.uses_old_builtins
         module = ModuleType(PurePosixPath(source["name"]).stem)
         floors = is_python_2 and not parsed.imports_division
         file = File(index, source["name"], source["text"], parsed, module, floors)

@@ -17,6 +17,8 @@ def outline_of(node: ast.FunctionDef, source: int, is_method: bool) -> dict[str,
     required += [argument.arg for argument, default in keywords if default is None]
     own_name = positional[0] if is_method and positional and not is_static else ""
     parameters = [name for name in positional if name != own_name] + [a.arg for a, _ in keywords]
+    later = [name for name in _returned_parameters(node) if name not in parameters]
+    parameters, required = parameters + later, required + later
     attributes = _attributes(node, own_name)
     called = {getattr(n.func, "id", "") for n in ast.walk(node) if isinstance(n, ast.Call)}
     return {
@@ -28,6 +30,7 @@ def outline_of(node: ast.FunctionDef, source: int, is_method: bool) -> dict[str,
         "self": own_name,
         "parameters": parameters,
         "positional_only": [argument.arg for argument in arguments.posonlyargs],
+        "later": later,
         "required": [name for name in parameters if name in required],
         "unused": [name for name in parameters if name not in facts.reads],
         "called_parameters": [name for name in parameters if name in called],
@@ -42,6 +45,17 @@ def outline_of(node: ast.FunctionDef, source: int, is_method: bool) -> dict[str,
         "may_stop": _may_stop(node),
         "iterates": iterates(node),
     }
+
+
+def _returned_parameters(function: ast.FunctionDef) -> list[str]:
+    """Those of the function that it returns, as in cost(X, y)(theta)."""
+    inner = {each.name: each.args for each in function.body if isinstance(each, ast.FunctionDef)}
+    match function.body[-1]:
+        case ast.Return(value=ast.Lambda(args=arguments)):
+            return [argument.arg for argument in arguments.args]
+        case ast.Return(value=ast.Name(id=name)) if name in inner:
+            return [argument.arg for argument in inner[name].args]
+    return []
 
 
 def _globals(function: ast.FunctionDef, reads: tuple[str, ...]) -> list[str]:

@@ -52,7 +52,7 @@ class Script:
         self._prompted = False
 
     def run_statement(self, seconds: float) -> dict[str, Any]:
-        """The next one's trace, and its failure if any, as grading/script_run.py reads them."""
+        """The next one's trace, and its failure if any, as grading/script.py reads them."""
         statement = next(self._statements, None)
         if statement is None:
             return {"done": True}
@@ -129,8 +129,14 @@ class Script:
             or "argv" in facts.calls
             or _is_from_a_library(error)
             or _NOT_A_MISTAKE.search(told["error"])
+            or self._is_unknown_option(told["error"])
         )
         return place | {"error": told["error"], "blame": "us" if is_ours else "learner"}
+
+    def _is_unknown_option(self, error: str) -> bool:
+        """A library's function may have lost it since, as LinearRegression lost `normalize`."""
+        called = re.search(r"(\w+)\(\) got an unexpected keyword", error)
+        return called is not None and all(f.name != called[1] for f in self._solution.functions)
 
     def _all_statements(self) -> Iterator[_Statement]:
         random.seed(0)

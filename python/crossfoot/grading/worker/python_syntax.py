@@ -32,6 +32,15 @@ class Parsed:
     is_python_2: bool = False
 
     @property
+    def uses_old_builtins(self) -> bool:
+        """A file that Python 3 can parse may still be one that only Python 2 can run."""
+        nodes = [node for statement in self.statements for node in ast.walk(statement)]
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        defined = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        defined |= {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
+        return any(name.id in {"xrange", "raw_input"} - defined for name in names)
+
+    @property
     def imports_division(self) -> bool:
         imports = (s for s in self.statements if isinstance(s, ast.ImportFrom))
         return any(

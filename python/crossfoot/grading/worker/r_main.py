@@ -1,4 +1,4 @@
-"""The worker for solutions in R: the usual R worker, with the tracer and the R files here loaded."""
+"""The worker for solutions in R: the usual R worker, with the tracer and the R files here."""
 
 from pathlib import Path
 

@@ -3,7 +3,7 @@
 
 script <- new.env()
 
-# The next one's trace, and its failure if any, as grading/script_run.py reads them.
+# The next one's trace, and its failure if any, as grading/script.py reads them.
 run_statement <- function(seconds) {
   if (is.null(script$pending)) start_script()
   statement <- next_statement()
@@ -129,7 +129,9 @@ problem_of <- function(statement, facts, outcome, helped) {
     return(script$lost[[lost[1]]])
   }
   place <- list(error_source = statement$source - 1, error_line = statement$span[1])
-  if (!is.null(outcome$line)) place <- list(error_source = outcome$source, error_line = outcome$line)
+  if (!is.null(outcome$line)) {
+    place <- list(error_source = outcome$source, error_line = outcome$line)
+  }
   absent <- Find(function(note) note$kind == "absent", helped)
   if (!is.null(absent) || is.null(outcome$error)) {
     return(c(place, error = c(absent$advice, "it draws a plot")[1], blame = "us"))

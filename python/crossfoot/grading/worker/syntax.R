@@ -10,6 +10,32 @@ is_setting <- function(node) {
     all(all.names(node[[3]]) %in% c("-", "+", "*", "/", "^", "(", "c"))
 }
 
+# The parameters of the function that `fn` returns, as in cost(X, y)(theta).
+returned_parameters <- function(fn) {
+  statements <- if (is_call_to(body(fn), "{")) as.list(body(fn))[-1] else list(body(fn))
+  last <- if (length(statements)) statements[[length(statements)]]
+  if (is_call_to(last, "return") && length(last) == 2) last <- last[[2]]
+  for (statement in Filter(is_definition, statements)) {
+    if (identical(statement[[2]], last) || identical(statement, last)) last <- statement[[3]]
+  }
+  inner <- if (is_call_to(last, "function")) as.list(last[[2]])
+  inner[setdiff(names(inner), names(formals(fn)))]
+}
+
+# The functions that a statement gives to a reference class or an R6 class, by name.
+methods_in <- function(node) {
+  declares <- function(call) {
+    any(all.names(call[[1]]) %in% c("setRefClass", "R6Class", "methods"))
+  }
+  holders <- unlist(lapply(Filter(declares, calls_in(node)), function(call) {
+    c(list(call), Filter(function(part) is_call_to(part, "list"), parts_of(call)))
+  }))
+  methods <- Filter(function(part) is_call_to(part, "function"), unlist(lapply(holders, parts_of)))
+  methods[nzchar(names(methods))]
+}
+
+own_object <- c("self", ".self", "private")
+
 # The parts of a call, without the empty ones of X[, 1].
 parts_of <- function(node) {
   parts <- as.list(node)
@@ -55,7 +81,7 @@ free_variables <- function(fn) {
       seen$set <- c(seen$set, bound)
       lapply(parts_of(node)[-(1:2)], visit)
     } else if (is_call_to(node, c("$", "@"))) {
-      visit(node[[2]])
+      visit(node[[if (deparse(node[[2]])[1] %in% own_object) 3 else 2]])
     } else if (is.call(node) && !is_call_to(node, "::")) {
       lapply(parts_of(node)[-1], visit)
     }

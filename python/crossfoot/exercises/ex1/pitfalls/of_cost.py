@@ -118,7 +118,7 @@ wrong_m.variant({compute_cost: lambda X, y, theta: compute_cost(X, y, theta) * l
 
 hard_coded_rows = exercise.pitfall(
     "hard-coded-rows",
-    "The function only works for a table of 97 rows, or of 47.",
+    "The number of rows is fixed at 97 or 47, whatever the table.",
     explanation="""The size of one of the course's tables is written into the function. It gives the
     course's figure, and a wrong one or an error for any other table.""",
     fix={"r": "Take the number of rows from nrow(X).", "python": "Take it from len(y)."},

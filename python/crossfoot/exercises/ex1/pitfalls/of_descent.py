@@ -43,7 +43,7 @@ def sequential_update(X: Floats, y: Floats, theta: Floats, alpha: float, _: int)
     """One coefficient is updated before the next one's gradient is taken.
 
     All the parameters must move together, from the same old theta. In Python, temp = theta makes no
-    copy, so writing to temp changes theta too. The descent still converges, which hides the mistake.
+    copy, so writing to temp changes theta too. The descent still converges, which hides it.
     """
     return _one_by_one(X, y, theta, alpha, 0)
 
@@ -78,7 +78,7 @@ sequential_update.variant(
 def integer_truncation(values: Floats) -> Floats:
     """Results are written into an array of integers.
 
-    np.array([0, 0]) holds integers, and so does a table of whole numbers. Assigning into it cuts off
+    np.array([0, 0]) holds integers, and so does a table of whole numbers. Assigning to it cuts off
     the fractions without a word, so a small step leaves theta at 0.
     """
     return np.trunc(values)
@@ -211,7 +211,7 @@ gradient_not_summed.variant({weighted_sums: lambda X, e: np.append(e.sum(), X[-1
 loop_runs_once = exercise.pitfall(
     "loop-runs-once",
     "A loop makes one pass, however many are asked for.",
-    explanation="""In R, for (i in iterations) visits that one number. In Python the cause is usually
+    explanation="""In R, for (i in iterations) visits that one number. In Python the cause is often
     a return inside the loop. Residuals computed once, or an update of a copy, do the same.""",
     fix={
         "r": "Loop over seq_len(iterations), and return after the loop.",

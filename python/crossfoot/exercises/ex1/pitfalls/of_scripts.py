@@ -146,7 +146,7 @@ def query_in_wrong_units(
     example=_price(),
 )
 def no_intercept(queries: Floats, training: Training) -> Floats:
-    """The line has no intercept.
+    """The intercept is left out of the line, or out of the prediction.
 
     Without a column of ones it must pass through the origin. With normalized features, that prices
     the average house at 0.
@@ -162,8 +162,17 @@ scaled_query = exercise.pitfall(
     edit=Edit(
         "python",
         _PYTHON_QUERY,
-        "theta, queries = normal_equation(add_intercept(features), y), (queries - scaled.means) / scaled.sds",
+        "theta, queries = normal_equation(add_intercept(features), y), "
+        "(queries - scaled.means) / scaled.sds",
     ),
+    example=_price(),
+)
+prediction_left_scaled = exercise.pitfall(
+    "prediction-left-scaled",
+    "The target was normalized for the fit, and the prediction is not scaled back.",
+    explanation="The line then gives standard deviations of the price, and not dollars.",
+    fix="Multiply the prediction by y's standard deviation, and add y's mean.",
+    edit=Edit("python", _PYTHON_SCALING, f"{_PYTHON_SCALING}; y = (y - y.mean()) / y.std()"),
     example=_price(),
 )
 normalized_ones = exercise.pitfall(

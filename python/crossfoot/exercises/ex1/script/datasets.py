@@ -1,8 +1,10 @@
 """Recognize the course's tables in a script's arrays, however it has cut and scaled them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -52,6 +54,14 @@ def _tables() -> dict[str, Table]:
 
 
 def origin_of(vector: Floats) -> Origin | None:
+    is_too_long = len(vector) > len(profit().y)
+    return None if is_too_long else _origin_of(np.asarray(vector, float).tobytes())
+
+
+# A script hands the same columns to statement after statement.
+@lru_cache(maxsize=2000)
+def _origin_of(content: bytes) -> Origin | None:
+    vector = np.frombuffer(content)
     if not np.isfinite(vector).all() or _is_constant(vector):
         return None
     for name, table in _tables().items():
@@ -153,6 +163,7 @@ def _pairings(tables: list[Floats]) -> Iterator[tuple[Floats, Floats]]:
         blocks = [*wide, *others, *([np.hstack(others)] if 1 < len(others) <= 3 else [])]
         pairs += [(block, y[:, 0]) for block in blocks if not (block == y).all(axis=0).any()]
     pairs += [(table[:, 1:], table[:, 0]) for table in wide if table.shape[1] == 2]
+    pairs += [pair for table in wide if table.shape[1] > 2 for pair in _among_columns(table)]
     for block, y in pairs:
         constant = list(map(_is_constant, block.T))
         if not (all(constant) or _is_constant(y)):
@@ -160,6 +171,17 @@ def _pairings(tables: list[Floats]) -> Iterator[tuple[Floats, Floats]]:
                 # The script may keep its intercept apart.
                 yield design(block), y
             yield block, y
+
+
+def _among_columns(table: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """A frame may hold each column twice: as it was read, and scaled."""
+    copies: dict[int, list[Floats]] = defaultdict(list)
+    for column in table.T:
+        if origin := origin_of(column):
+            copies[origin.index].append(column)
+    if len(copies) > 1:
+        for *features, y in product(*(copies[index] for index in sorted(copies))):
+            yield np.column_stack(features), y
 
 
 def _unlikeliness(dataset: Dataset) -> tuple[bool, ...]:

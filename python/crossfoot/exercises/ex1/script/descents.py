@@ -4,26 +4,24 @@ A loop is a descent if, after each of its first passes, its variables hold the t
 would have. That is tried for the right descent first, and then for each pitfall of the task.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import permutations, product
+from itertools import product
 
 import numpy as np
 
 from crossfoot.core.function import Call
-from crossfoot.core.trace import Event, Trace
+from crossfoot.core.trace import Event
 from crossfoot.core.values import Floats
 from crossfoot.exercises.diagnosis import ANSWER, changed_by, wrong_variants
 from crossfoot.exercises.ex1.pitfalls import of_descent
-from crossfoot.exercises.ex1.script.datasets import Dataset, datasets_in
+from crossfoot.exercises.ex1.script.datasets import Dataset
 from crossfoot.exercises.ex1.script.fits import BY_DESCENT, Fit, line_name
+from crossfoot.exercises.ex1.script.loops import Loop, loops_in
 from crossfoot.exercises.ex1.script.numbers import (
     SHORT,
     find_all,
-    given_from_outside,
     numbers_in,
-    settings_of,
 )
 from crossfoot.exercises.ex1.tasks import gradient_descent, update
 from crossfoot.exercises.pitfalls import Pitfall
@@ -42,7 +40,7 @@ _MOST_RATES, _MOST_DATASETS_OF_A_MISTAKE = 16, 4
 class Descent:
     """One account of a loop: `version` run on these inputs passes through the loop's values."""
 
-    loop: "Loop"
+    loop: Loop
     dataset: Dataset
     start: Floats
     rate: float
@@ -71,77 +69,8 @@ class Descent:
         return bool(self.rate * curvature > 2)
 
 
-@dataclass(frozen=True, eq=False)
-class Loop:
-    event: Event
-    trace: Trace
-
-    @cached_property
-    def datasets(self) -> list[Dataset]:
-        return datasets_in(given_from_outside(self.event))
-
-    @cached_property
-    def settings(self) -> list[float]:
-        return settings_of(self.event, self.trace)
-
-    @cached_property
-    def first_states(self) -> Mapping[int, Floats]:
-        """By the number of passes made: all the numbers that had changed."""
-        states = self.event.snapshots or {self.event.passes: self.event.outputs}
-        return {passes: numbers_in(values.values()) for passes, values in states.items()}
-
-    @cached_property
-    def carried(self) -> dict[str, Floats]:
-        """The short variables that it changes, with their values at the start."""
-        changed = self.event.snapshots.get(1, self.event.outputs)
-        starts = {
-            name: value.numbers for name, value in self.event.inputs.items() if name in changed
-        }
-        return {name: start.ravel() for name, start in starts.items() if start.size <= SHORT}
-
-    @cached_property
-    def updated(self) -> set[str]:
-        """Those of them that it computes from their own last value and from the data."""
-        found, inside = set[str](), set(self.event.inner)
-        data = {v for v in given_from_outside(self.event) if v.numbers.size > SHORT}
-        for event in self.event.inner:
-            for name in (self.carried.keys() & event.outputs.keys()) - found:
-                behind = [each for each in self.trace.ancestors(event) if each in inside]
-                uses_data = any(data.intersection(each.all_inputs()) for each in behind)
-                if uses_data and any(name in each.inputs for each in behind):
-                    found.add(name)
-        return found
-
-    @property
-    def could_descend(self) -> bool:
-        """A loop over the rows only adds them up."""
-        over_rows = any(abs(self.event.passes - len(each.y)) <= 1 for each in self.datasets)
-        given = numbers_in(given_from_outside(self.event), 1)
-        has_rate = any(0 < n < 1 for n in self.settings) or ((given > 0) & (given <= 3)).any()
-        return bool(self.datasets and has_rate and not over_rows and self.updated)
-
-    def candidates(self, datasets: Sequence[Dataset]) -> Iterator[Descent]:
-        rates = sorted((n for n in self.settings if 0 < n <= 10), key=lambda rate: rate >= 1)
-        for dataset in datasets:
-            if dataset.is_finite:
-                for start, rate in product(self._starts(dataset.X.shape[1]), rates[:_MOST_RATES]):
-                    yield Descent(self, dataset, start, rate)
-
-    def _starts(self, size: int) -> list[Floats]:
-        pieces = [start for start in self.carried.values() if start.size <= size][:6]
-        pieces += [start[::-1] for start in pieces if start.size == size]
-        joined = (np.concatenate(each) for n in (1, 2, 3) for each in permutations(pieces, n))
-        starts = [np.zeros(size), *(start for start in joined if start.size == size)]
-        return list({start.tobytes(): start for start in starts}.values())
-
-    def overlaps(self, other: "Loop") -> bool:
-        return self is other or self.event in other.event.inner or other.event in self.event.inner
-
-
 def find_descents(run: ScriptRun) -> Iterator[tuple[Fit, Descent | None]]:
-    loops = [Loop(event, run.trace) for event in run.trace if event.site.kind == "loop"]
-    # An outer loop ends after those inside it, and is tried before them.
-    loops = [loop for loop in reversed(loops) if loop.event.passes]
+    loops = list(loops_in(run.trace))
     taken: list[Loop] = []
 
     def remaining() -> Iterator[Loop]:
@@ -154,23 +83,28 @@ def find_descents(run: ScriptRun) -> Iterator[tuple[Fit, Descent | None]]:
                 yield from ((_judge(descent), descent) for descent in descents)
     for loop in sorted(remaining(), key=lambda loop: -loop.event.passes):
         is_open = not any(map(loop.overlaps, taken)) and loop.event.passes > SHORT
-        if is_open and loop.could_descend and loop.datasets[0].table_name:
+        if is_open and loop.could_descend and loop.feeds_itself and loop.datasets[0].table_name:
             taken.append(loop)
             yield _unexplained(loop), None
+
+
+def _candidates(loop: Loop, datasets: Sequence[Dataset]) -> Iterator[Descent]:
+    rates = sorted((n for n in loop.settings if 0 < n <= 10), key=lambda rate: rate >= 1)
+    for dataset in datasets:
+        if dataset.is_finite:
+            for start, rate in product(loop.starts(dataset.X.shape[1]), rates[:_MOST_RATES]):
+                yield Descent(loop, dataset, start, rate)
 
 
 def _right_descents(loop: Loop, run: ScriptRun) -> list[Descent]:
     """One for each rate, since a loop may run several side by side."""
     found: dict[float, Descent] = {}
-    for descent in loop.candidates(loop.datasets):
+    for descent in _candidates(loop, loop.datasets):
         # Trying the first step by itself is far quicker than asking the reference.
         first = update(descent.dataset.X, descent.dataset.y, descent.start, descent.rate, 0)
-        if (
-            descent.rate not in found
-            and find_all(first, next(iter(loop.first_states.values()))) is not None
-        ):
-            if descent.fits_the_first_passes():
-                found[descent.rate] = descent
+        is_possible = find_all(first, next(iter(loop.first_states.values()))) is not None
+        if descent.rate not in found and is_possible and descent.fits_the_first_passes():
+            found[descent.rate] = descent
     return list(found.values())
 
 
@@ -178,7 +112,7 @@ def _wrong_descents(loop: Loop, run: ScriptRun) -> list[Descent]:
     if not (loop.event.passes > _FEWEST_PASSES and loop.could_descend):
         return []
     constants = tuple(number for number in loop.event.all_literals() if 1 < number < 10)
-    candidates = list(loop.candidates(loop.datasets[:_MOST_DATASETS_OF_A_MISTAKE]))
+    candidates = list(_candidates(loop, loop.datasets[:_MOST_DATASETS_OF_A_MISTAKE]))
     for variant in wrong_variants(gradient_descent, run.language, constants):
         # The number of steps is judged by the loop's own count.
         if (
@@ -198,8 +132,7 @@ def _wrong_descents(loop: Loop, run: ScriptRun) -> list[Descent]:
 def _judge(descent: Descent) -> Fit:
     loop, dataset = descent.loop.event, descent.dataset
     end, steps, theta = numbers_in(loop.outputs.values()), loop.passes, None
-    # Its last pass may have left before the update.
-    for made in (loop.passes, loop.passes - 1):
+    for made in descent.loop.counts:
         if theta is None and (theta := find_all(descent.after(made), end)) is not None:
             steps = made
     told = f"{steps} steps at alpha {descent.rate:g} from {show(descent.start)}"
@@ -208,12 +141,12 @@ def _judge(descent: Descent) -> Fit:
     if pitfalls := (*descent.version.pitfalls, *([miscount] if miscount else [])):
         notes = [variant.note for variant in descent.version.variants if variant.note]
         notes += [f"It makes {steps} of the {meant} steps."] if miscount else []
-        shown = min(2, steps) if descent.version.variants else steps
+        made, due = (min(2, steps),) * 2 if descent.version.variants else (steps, meant)
         evidence = (
             *notes,
-            f"theta after {shown if descent.version.variants else meant} steps at alpha {descent.rate:g}:",
-            f"  yours {show(descent.after(shown))}",
-            f"  exact {show(descent.after(shown if descent.version.variants else meant, _RIGHT))}",
+            f"theta after {due} steps at alpha {descent.rate:g}:",
+            f"  yours {show(descent.after(made))}",
+            f"  exact {show(descent.after(due, _RIGHT))}",
         )
         result = replace(result, verdict="wrong", pitfalls=pitfalls, evidence=evidence)
     elif descent.diverges:
@@ -226,7 +159,9 @@ def _judge(descent: Descent) -> Fit:
     else:
         doubt = f"Its first steps are right, but its last theta is not that of {told}."
         result = replace(result, verdict="unchecked", evidence=(doubt,))
-    return Fit(loop, BY_DESCENT, dataset, theta, result, descent.diverges and not pitfalls)
+    return Fit(
+        descent.loop.traced, BY_DESCENT, dataset, theta, result, descent.diverges and not pitfalls
+    )
 
 
 def _meant_steps(loop: Event) -> tuple[int, Pitfall | None]:
@@ -255,6 +190,7 @@ def _unexplained(loop: Loop) -> Fit:
     event, dataset = loop.event, loop.datasets[0]
     result = Result(line_name(dataset, BY_DESCENT), "unchecked", event.site, task="descent")
     ends = [event.outputs[name] for name in sorted(loop.updated) if name in event.outputs]
+    ends = ends or [value for value in event.outputs.values() if value.numbers.size <= SHORT]
     rates = [number for number in loop.settings if 0 < number < 1 and number != 0.5]
     end = numbers_in(ends)
     is_plain = (
@@ -265,17 +201,18 @@ def _unexplained(loop: Loop) -> Fit:
         and end.size in (dataset.X.shape[1], 2 * dataset.X.shape[1])
     )
     if is_plain and event.finished and find_all(dataset.best, end, rtol=1e-3) is None:
-        first = numbers_in(event.snapshots[1][name] for name in sorted(loop.updated))
-        start = np.concatenate([loop.carried[name] for name in sorted(loop.updated)])
+        names = sorted(loop.updated)
+        first = numbers_in(event.snapshots[1][name] for name in names)
+        start = np.concatenate([loop.carried[name] for name in names])
         right = Descent(loop, dataset, start[: dataset.X.shape[1]], max(rates, default=0.5))
         evidence = (
             "Its steps are not those of gradient descent, and the cause was not identified.",
-            f"theta at alpha {right.rate:g}, after 1 step and after {event.passes}:",
+            f"{', '.join(names)} at alpha {right.rate:g}, after 1 step and after {event.passes}:",
             f"  yours {show(first)}; {show(end)}",
-            f"  exact {show(right.after(1))}; {show(right.after(event.passes))}",
+            f"  exact theta {show(right.after(1))}; {show(right.after(event.passes))}",
         )
         result = replace(result, verdict="wrong", evidence=evidence)
     else:
         told = "This loop fits the table by steps that are not batch gradient descent's."
         result = replace(result, evidence=(told, "Check it by hand."))
-    return Fit(event, BY_DESCENT, dataset, None, result)
+    return Fit(loop.traced, BY_DESCENT, dataset, None, result, is_data_certain=False)

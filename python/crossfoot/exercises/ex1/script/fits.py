@@ -27,6 +27,10 @@ class Fit:
     theta: Floats | None
     result: Result
     diverges: bool = False
+    # False if no numbers of the script's confirm that these are the X and y that it used.
+    is_data_certain: bool = True
+    # Its theta never leaves the statement that predicts with it, so it is taken to be the best one.
+    is_unseen: bool = False
 
     def judged(self, pitfall: Pitfall | None, told: str, cause: Site | None = None) -> "Fit":
         """With a mistake in what it was fitted to, beside any in how."""
@@ -52,10 +56,13 @@ def judge_data(fit: Fit, run: ScriptRun) -> Fit:
     fit = replace(fit, result=replace(fit.result, vouches_for=vouched))
     if target is None:
         return fit.noting("It is fitted to other data than one of the course's whole tables.")
+    is_plain = target.is_target and not any(origin.is_target for origin in origins)
+    if not (is_plain or fit.is_data_certain):
+        return fit
     if not target.is_target:
         names = target.table.columns
         return fit.judged(of_scripts.x_and_y_exchanged, f"It fits {names[target.index]}.")
-    if any(origin.is_target for origin in origins):
+    if not is_plain:
         return fit.judged(None, "The target is among its features.")
     if target.rows != "all":
         first = target.rows == "without the first"
@@ -69,7 +76,7 @@ def judge_data(fit: Fit, run: ScriptRun) -> Fit:
         told = f"Its column of ones has become {show(dataset.constants[0])}."
         column = np.full(len(dataset.y), dataset.constants[0])
         fit = fit.judged(of_scripts.normalized_ones, told, _first_with(column, run.trace))
-    elif not dataset.constants.size and not _is_centred(dataset):
+    elif fit.is_data_certain and not dataset.constants.size and not _is_centred(dataset):
         fit = fit.judged(of_scripts.no_intercept, "Its X has no column of ones.")
     if fit.method == BY_DESCENT and (pitfall := _scaling_mistake(dataset, target, run.language)):
         told = f"The first row of its features is {show(dataset.features[0])}."

@@ -4,7 +4,7 @@ A prediction is a value that depends on a fitted theta and on the numbers of a q
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
 
@@ -68,14 +68,13 @@ class Question:
         answers = np.multiply(value * target.scale + target.shift, _UNITS[target.name])
         return answers if abs(target.shift) > 1e-3 else np.append(answers, value)
 
-    def wrong_answers(self, language: Language) -> Iterator[tuple[Pitfall | None, str, Floats]]:
-        """Each mistake, a word on it, and what it would give."""
+    def wrong_answers(self, language: Language) -> Iterator[tuple[Pitfall | None, Floats]]:
+        """Each mistake, and what it would give."""
         right_rows = query_rows(self.queries, self.training)
-        unscaled = "It is still in standard deviations: scale it back as y was scaled."
-        yield None, unscaled, self.answers(right_rows, in_table_units=False)
+        yield of_scripts.prediction_left_scaled, self.answers(right_rows, in_table_units=False)
         is_raw = all(origin.is_raw for origin in self.fit.dataset.origins or [])
         for pitfall, rows in self._wrong_rows(language, is_raw):
-            yield pitfall, "", np.append(self.answers(rows), self.answers(rows, False))
+            yield pitfall, np.append(self.answers(rows), self.answers(rows, False))
 
     def _wrong_rows(
         self, language: Language, is_raw: bool
@@ -139,10 +138,11 @@ def find_predictions(run: ScriptRun, fits: Sequence[Fit]) -> Iterator[Result]:
     open_ones = [c for c in candidates if not any(c.is_related_to(r) for r in right if r is not c)]
     named = [(each, result) for each in open_ones if (result := _named(each, run.language))]
     for candidate, result in named:
-        if not any(
-            other is not candidate and candidate.event in other.behind for other, _ in named
-        ):
-            yield result
+        others = [(other, its) for other, its in named if other is not candidate]
+        if not any(candidate.event in other.behind for other, _ in others):
+            # The line that made the mistake, and not the one that prints it.
+            same = (its for o, its in others if o.event in candidate.behind)
+            yield next((its for its in same if its.pitfalls == result.pitfalls), result)
     for candidate in open_ones:
         is_last = not any(c is not candidate and candidate.event in c.behind for c in candidates)
         has_inner = any(c.event in candidate.event.inner for c in candidates)
@@ -153,6 +153,11 @@ def find_predictions(run: ScriptRun, fits: Sequence[Fit]) -> Iterator[Result]:
 
 
 def _candidates(run: ScriptRun, fits: Sequence[Fit]) -> Iterator[Candidate]:
+    for fit in (fit for fit in fits if fit.is_unseen):
+        behind = run.trace.ancestors(fit.event)
+        questions = list(_questions(fit, written_numbers(behind)))
+        yield Candidate(fit.event, behind, questions, numbers_in(fit.event.outputs.values(), SHORT))
+    fits = [fit for fit in fits if not fit.is_unseen]
     usable = [fit for fit in fits if fit.theta is not None and fit.dataset.table_name]
     in_fits = {event for fit in fits for event in (fit.event, *fit.event.inner)}
 
@@ -217,10 +222,18 @@ def _right(candidate: Candidate, question: Question, right: Sequence[Candidate])
     beside = [q for other in right if other.event.site == site for q in other.answered]
     if fit.diverges and all(other.fit.diverges for other in beside):
         return Result(_name(question), "wrong", site, (of_scripts.divergence,), (told,))
-    if fit.result.verdict == "wrong":
+    if fit.result.verdict == "wrong" and not _has_converged_anyway(fit):
         follows = f"It comes from the {fit.result.name}, which is wrong."
         return Result(_name(question), "wrong", site, (), (told, follows))
-    return Result(_name(question), "correct", site, (), (told,))
+    vouched = fit.result.vouches_for if fit.is_unseen else ()
+    return Result(_name(question), "correct", site, (), (told,), vouches_for=vouched)
+
+
+def _has_converged_anyway(fit: Fit) -> bool:
+    """A descent with wrong steps may still end at the best line."""
+    if fit.result.task != "descent" or fit.theta is None:
+        return False
+    return np.allclose(fit.theta, fit.dataset.best, 1e-5)
 
 
 def _named(candidate: Candidate, language: Language) -> Result | None:
@@ -228,31 +241,35 @@ def _named(candidate: Candidate, language: Language) -> Result | None:
     for question in candidate.questions:
         if tuple(question.query) in answered or (answered and question.query.size > 1):
             continue
-        for pitfall, note, answers in question.wrong_answers(language):
+        for pitfall, answers in question.wrong_answers(language):
             # Copied figures blur a mistake too, but a loose match would be too easy to come by.
             blurred = pitfall is of_scripts.mixed_standard_deviations
             rtol = _RTOL if blurred else 1e-5
             if has_any(answers, candidate.numbers, rtol) and not has_any(answers, question.exact):
-                return _wrong(candidate, question, pitfall, note)
+                return _wrong(candidate, question, pitfall, "")
     return None
 
 
 def _unnamed(candidate: Candidate, question: Question) -> Result:
     """If some scaled query on the way gives the value, then the scaling is what is wrong."""
+    if question.fit.is_unseen:
+        told = "It is not what the least-squares line gives. Check it by hand."
+        return replace(_wrong(candidate, question, None, told), verdict="unchecked")
     computed = numbers_in((v for e in candidate.behind[1:] for v in e.outputs.values()), SHORT)
     scaled = [n for n in dict.fromkeys(computed.tolist()) if n % 1 and np.isfinite(n)][:30]
     for row in product(scaled, repeat=question.queries.size):
         if has_any(question.answers(design(np.array([row]))), candidate.numbers, 1e-9):
             right = query_rows(question.queries, question.training)[0, 1:]
-            told = f"The query is scaled to {show(row)}, where the table's scaling gives {show(right)}."
+            told = f"The query is scaled to {show(row)}. The table's scaling gives {show(right)}."
             return _wrong(candidate, question, of_scripts.query_scaled_differently, told)
     return _wrong(candidate, question, None, "The cause was not identified.")
 
 
 def _wrong(candidate: Candidate, question: Question, pitfall: Pitfall | None, note: str) -> Result:
     with np.errstate(all="ignore"):
+        # In the unit that is nearest to the script's.
         gaps = np.abs(np.log(np.abs(question.exact / candidate.numbers[0])))
-    exact = question.exact[np.argmin(np.nan_to_num(gaps, nan=np.inf)) if gaps.min() < 1 else 0]
+    exact = question.exact[np.argmin(np.nan_to_num(gaps, nan=np.inf)) if gaps.min() < 3 else 0]
     evidence = f"{_for(question)}:", f"  yours {show(candidate.numbers)}", f"  exact {show(exact)}"
     return Result(
         _name(question),

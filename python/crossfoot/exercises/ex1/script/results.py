@@ -25,7 +25,7 @@ def find_results(run: ScriptRun) -> list[Result]:
         descents = [fit for fit, _ in found]
         fits = [judge_data(fit, run) for fit in (*descents, *find_solves(run, descents))]
         fits = [_judge_divergence(fit, fits) for fit in fits]
-        results = [fit.result for fit in fits]
+        results = [fit.result for fit in fits if not fit.is_unseen or fit.result.pitfalls]
         for fit, descent in found:
             if descent and fit.result.verdict == "correct":
                 results += judge_history(descent, run.language)
@@ -68,10 +68,12 @@ def _not_numbers(run: ScriptRun) -> Iterator[Result]:
     """A NaN leads back to no theta, so it is no prediction that could be judged otherwise."""
     for event in run.trace:
         given = numbers_in(event.outputs.values(), SHORT)
-        if given.size == 1 and np.isnan(given[0]) and not event.pass_number and not event.inner:
-            if QUESTION_NUMBERS.intersection(written_numbers(run.trace.ancestors(event))):
-                yield Result("prediction", "wrong", event.site, (), ("It is NaN.",))
-                return
+        is_nan = given.size == 1 and np.isnan(given[0])
+        if not is_nan or event.pass_number or event.inner:
+            continue
+        if QUESTION_NUMBERS.intersection(written_numbers(run.trace.ancestors(event))):
+            yield Result("prediction", "wrong", event.site, (), ("It is NaN.",))
+            return
 
 
 def _doubt_the_data(result: Result) -> Result:

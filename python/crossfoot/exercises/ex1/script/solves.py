@@ -16,13 +16,14 @@ from crossfoot.exercises.ex1.script.numbers import (
     numbers_in,
     written_numbers,
 )
+from crossfoot.exercises.ex1.script.predictions import QUESTION_NUMBERS
 from crossfoot.exercises.ex1.tasks import normal_equation
 from crossfoot.exercises.results import Result, ScriptRun, show
 from crossfoot.exercises.versions import Version
 
 _ALGEBRA = {"I", "chol2inv", "getI", "ginv", "inv", "lstsq", "pinv", "qr.solve", "solve"}
-_OPTIMIZERS = {"fmin", "fmin_bfgs", "fmin_cg", "fmin_tnc", "minimize", "nlm", "nlminb", "optim"}
-SOLVERS = _ALGEBRA | _OPTIMIZERS | {"curve_fit", "fit", "glm", "lm", "lm.fit", "polyfit"}
+OPTIMIZERS = {"fmin", "fmin_bfgs", "fmin_cg", "fmin_tnc", "minimize", "nlm", "nlminb", "optim"}
+SOLVERS = _ALGEBRA | OPTIMIZERS | {"curve_fit", "fit", "glm", "lm", "lm.fit", "polyfit"}
 
 
 def find_solves(run: ScriptRun, descents: Sequence[Fit]) -> list[Fit]:
@@ -51,10 +52,12 @@ def find_solves(run: ScriptRun, descents: Sequence[Fit]) -> list[Fit]:
     # What a right fit was computed from is a step on its way.
     excused = {event for fit in [*descents, *found] for event in run.trace.ancestors(fit.event)}
     for event, behind, datasets in doubtful:
-        is_new = event not in excused and not excused.intersection(behind[1:]) & {
-            f.event for f in found
-        }
-        if is_new and (fit := _other_line(event, behind, datasets, run)):
+        follows_a_fit = any(fit.event in (*behind, *event.inner) for fit in found)
+        if event in excused or follows_a_fit:
+            continue
+        if QUESTION_NUMBERS.intersection(written_numbers(behind)):
+            found += _lines_within(event, datasets)
+        elif fit := _other_line(event, behind, datasets, run):
             found.append(fit)
             excused.add(event)
     return found
@@ -74,7 +77,7 @@ def _best_line(event: Event, datasets: Sequence[Dataset], calls: set[str]) -> Fi
     given = _short_outputs(event)
     # The intercept may be computed from a slope that came first.
     beside = np.append(given, numbers_in(event.inputs.values(), SHORT))
-    rtol = 1e-3 if calls & _OPTIMIZERS else 1e-5
+    rtol = 1e-3 if calls & OPTIMIZERS else 1e-5
     for dataset in datasets:
         is_usual = dataset.constants.size and (not dataset.target or dataset.target.is_target)
         theta = find_all(dataset.best, beside, rtol)
@@ -84,6 +87,13 @@ def _best_line(event: Event, datasets: Sequence[Dataset], calls: set[str]) -> Fi
             result = Result(line_name(dataset, BY_SOLVING), "correct", event.site, (), told)
             return Fit(event, BY_SOLVING, dataset, theta, result)
     return None
+
+
+def _lines_within(event: Event, datasets: Sequence[Dataset]) -> list[Fit]:
+    """One statement may fit a line and predict with it, as predict(lm(...), ...) does."""
+    usual = [each for each in datasets if each.constants.size and each.origins][:1]
+    result = Result(line_name(datasets[0], BY_SOLVING), "unchecked", event.site)
+    return [Fit(event, BY_SOLVING, each, each.best, result, is_unseen=True) for each in usual]
 
 
 def _other_line(
@@ -118,7 +128,7 @@ def _other_line(
         evidence=(*evidence, told if is_plain else f"{told} Check it by hand."),
         task=normal_equation.name,
     )
-    return Fit(event, BY_SOLVING, dataset, None, result)
+    return Fit(event, BY_SOLVING, dataset, None, result, is_data_certain=False)
 
 
 def _uses_target(behind: Sequence[Event]) -> bool:
