@@ -1,5 +1,5 @@
 # Samples that are wrong on purpose, in fixtures/solutions, are left out.
-folders <- c("r", "fixtures/templates", "python", "benchmarks", "docs", "tests", ".ci")
+folders <- c("r", "python", "benchmarks", "docs", "tests", ".ci")
 files <- list.files(folders, "[.]R$", full.names = TRUE, recursive = TRUE)
 
 # The files of these folders are sourced together, so each may use the others' names.

@@ -36,6 +36,6 @@ ex1, imports = alternately(
 met = [
     report("warm pair.r, against rpy2.robjects", warm * 1e3, robjects * 1e3, 0.8, "ms"),
     report("warm pair.r, against Rscript", warm * 1e3, script * 1e3, 1 / 500, "ms"),
-    report("crossfoot ex1, against importing numpy and pandas", ex1, imports, 4),
+    report("crossfoot ex1, against importing numpy and pandas", ex1, imports, 2),
 ]
 raise SystemExit(not all(met))

@@ -18,16 +18,19 @@ from measure import (
 
 from crossfoot.exercises.ex1 import regression
 from crossfoot.exercises.ex1.sides import R_REFERENCE
+from crossfoot.exercises.loading import load_exercise
+from crossfoot.report.templates import template
 from crossfoot.runtimes.bundled import FIXTURES
 
 # Right, wrong and unfinished, in both languages.
-SAMPLES = [*FIXTURES.glob("solutions/*"), *FIXTURES.glob("templates/ex1.*")]
-SAMPLES += [R_REFERENCE, Path(regression.__file__)]
+SAMPLES = [*FIXTURES.glob("solutions/*"), R_REFERENCE, Path(regression.__file__)]
 
 r_installation()
 with tempfile.TemporaryDirectory() as folder:
-    paths = []
-    for number, sample in zip(range(200), cycle(SAMPLES)):
+    paths, templates = [], [Path(folder, "ex1.py"), Path(folder, "ex1.R")]
+    for path, language in zip(templates, ("python", "r"), strict=True):
+        path.write_text(template(load_exercise("ex1"), language))
+    for number, sample in zip(range(200), cycle([*SAMPLES, *templates])):
         paths.append(Path(folder, f"{number}-{sample.name}"))
         (shutil.copytree if sample.is_dir() else shutil.copy)(sample, paths[-1])
     few_megabytes = watched([*CROSSFOOT, "check", *paths[:40], "--json"])[1]

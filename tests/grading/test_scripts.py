@@ -209,23 +209,17 @@ def test_a_fit_and_its_prediction_in_one_statement(check, query, outcome, names)
     assert (report.outcome, named(report)) == (outcome, names), report
 
 
-def test_a_script_may_write_for_its_own_table_alone(check):
-    """Its descent spells out three coefficients, and its scaling leaves y's column as it is."""
+def test_the_script_shows_that_a_skipped_column_is_y(check):
     source = """
+        import pandas as pd
         def normalize(data):
             for j in range(data.shape[1] - 1):
                 data[:, j] = (data[:, j] - data[:, j].mean()) / data[:, j].std()
-        def descend(X, y, theta, alpha, iterations):
-            for _ in range(iterations):
-                e = X @ theta - y
-                theta = theta - alpha * np.array([e.mean(), np.mean(e * X[:, 1]), np.mean(e * X[:, -1])])
-            return theta
-        data = np.loadtxt("ex1data2.txt", delimiter=",")
-        normalize(data)
-        print(descend(np.c_[np.ones(47), data[:, :2]], data[:, 2], np.zeros(3), 0.1, 400))
+        data = pd.read_csv("ex1data2.txt").to_numpy(float)
+        normalize(data[:, :3])
     """
     assert check(a_py=source).passes
-    assert not check(a_py=source.replace("descend", "gradient_descent_multi")).passes
+    assert named(check(a_py=source.replace(":3]", ":2]"))) == {"normalize-skips-column"}
 
 
 def test_the_line_of_the_mistake_is_named(check):

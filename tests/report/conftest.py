@@ -14,6 +14,7 @@ class Page(HTMLParser):
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
         self.sources += [value for name, value in attributes if name in ("src", "href")]
+        self.sources = [source for source in self.sources if not source.startswith("#")]
 
     def handle_data(self, data):
         self.text += data

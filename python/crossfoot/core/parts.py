@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crossfoot.core.values import Opaque
+
 _DEEPEST = 3
 # A list of this many like things, or more, is one array. Fewer may be several results.
 _SERIES = 4
@@ -28,6 +30,8 @@ class Part:
 
 
 def parts_of(value: Any, name: str = "", depth: int = 0) -> list[Part]:
+    if isinstance(value, Opaque):
+        return []
     if (fields := _fields(value)) is not None and depth < _DEEPEST:
         return [
             part for key, item in fields.items() for part in parts_of(item, str(key), depth + 1)

@@ -19,7 +19,7 @@ _Y_NAMES = (
     r"(my|train|vec|in)?y(?!hat|pred).*|.*(target|label|output|price|profit|response|actual).*"
 )
 ITERATION_NAMES = (
-    r".*(iter|epoch|epoca|steps|loops|times|repeat|rounds|cycles).*|its?|nit|maxit|num|reps?"
+    r".*(iter|epoch|epoca|steps|loop|times|repeat|rounds|cycles).*|its?|nit|maxit|num|reps?"
 )
 _NUMBERED = _START + r"(theta|th|t|w|b|beta|a)"
 _W, _B = rf"{_START}w{_SUFFIX}|weights?", rf"{_START}b{_SUFFIX}|c"
@@ -45,14 +45,11 @@ def _tall(table: Floats) -> Floats:
     return table if len(table) >= table.shape[1] else table.T
 
 
-def is_named_multi(usage: Usage) -> bool:
-    """Whether its name or its file's promises any number of features."""
-    return bool(re.search(r"(?i)mult|mehr|_mv\b|ndim", f"{usage.name} {usage.file}"))
-
-
 def is_for_one_feature(usage: Usage) -> bool:
+    """Unless its name or its file's says "multi", or its script gives it several."""
     given_several = any(len(shape) == 2 and min(shape) > 2 for shape in usage.shapes)
-    return not (given_several or is_named_multi(usage))
+    named = re.search(r"(?i)mult|mehr|_mv\b|ndim", f"{usage.name} {usage.file}")
+    return not (given_several or named)
 
 
 X = Parameter(

@@ -56,11 +56,10 @@ class LearnerFunction:
 
     @cached_property
     def constants(self) -> tuple[float, ...]:
-        """The numbers that are written in it, or that it gets from its script."""
-        given = [
-            *self._globals.values(),
-            *(v for call in self.script_calls[:1] for v in call.values()),
-        ]
+        """The numbers that are written in it, or in the script's variables that it reads."""
+        at_first_call = self.script_calls[0] if self.script_calls else {}
+        read = (v for name, v in at_first_call.items() if name not in self.definition.required)
+        given = [*self._globals.values(), *read]
         numbers = [value.numbers.item() for value in given if value and value.numbers.size == 1]
         written = (number for function in self.reached for number in function.constants)
         return tuple(dict.fromkeys([*written, *numbers]))

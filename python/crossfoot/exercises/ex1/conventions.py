@@ -34,8 +34,6 @@ _DESCENT = r"descen|desce|descid|decent|discesa|abstieg|^(batch|run|do|my)?b?gd(
 _SOLVING = r"norm.*e[qc]|e[qc]u.*norm|eqn?norm|closedform|normalengl|normalform"
 _MEASURES = r"mse|sse|rss|mae|err|resid|squar|score|r2|eval|grad|deriv|cent|range"
 
-_HOUSING = {(47, 2), (47, 3), (2, 47), (3, 47)}
-
 _ALPHA = Parameter(
     "alpha",
     itemgetter("alpha"),
@@ -67,7 +65,7 @@ _RESIDUALS = Parameter(
 )
 
 
-def _scopes(count_features: Callable[[Inputs], int], needs_script: bool) -> tuple[Scope, ...]:
+def _scopes(count_features: Callable[[Inputs], int], needs_script: bool) -> tuple[Scope, Scope]:
     """With `needs_script`, the task is of the exercise's second part unless the script says not."""
     one = Scope(
         "It handles one feature only.",
@@ -79,12 +77,7 @@ def _scopes(count_features: Callable[[Inputs], int], needs_script: bool) -> tupl
     several = Scope(
         "It needs at least two features.", lambda i: count_features(i) > 1, must_raise=True
     )
-    two = Scope(
-        "It handles two features only, as its script gives it.",
-        lambda inputs: count_features(inputs) == 2,
-        lambda usage: not linear.is_named_multi(usage) and not _HOUSING.isdisjoint(usage.shapes),
-    )
-    return several, one, two
+    return several, one
 
 
 def _features_in_x(inputs: Inputs) -> int:
