@@ -9,7 +9,7 @@ import numpy as np
 
 from crossfoot.core.errors import ExerciseError
 from crossfoot.core.function import Call
-from crossfoot.parity.exploring.generators import EDGES, SMALLEST, Argument, Request
+from crossfoot.parity.exploring.generators import EDGES, LARGEST, SMALLEST, Argument, Request
 
 Inputs = Mapping[str, Any]
 
@@ -51,7 +51,7 @@ def draw_cases(inputs: Inputs, edge_cases: bool | str | Iterable[str]) -> list[T
     cases = []
     for number, (index, edge) in enumerate(plans):
         random = np.random.default_rng(number)
-        sizes = _sizes(list(generators.values()), index, edge == SMALLEST)
+        sizes = _sizes(list(generators.values()), index, edge)
         values = dict(inputs) | from_strategies[number % len(from_strategies)]
         for name, value in inputs.items():
             if isinstance(value, Argument):
@@ -78,8 +78,11 @@ def _chosen_edges(wanted: bool | str | Iterable[str], generators: Iterable[Argum
     return names
 
 
-def _sizes(generators: Sequence[Argument], index: int, smallest: bool) -> dict[str, int]:
+def _sizes(generators: Sequence[Argument], index: int, edge: str) -> dict[str, int]:
     """No two are equal, so that swapped axes show, and rows outnumber columns."""
+    smallest = edge == SMALLEST
+    # The sizes grow with the index, and reach about 250 rows at 40.
+    index += 38 if edge == LARGEST else 0
     of_columns = _size_names(size for each in generators for size in each.dimensions[1:])
     of_rows = _size_names(size for each in generators for size in each.dimensions[:1])
     sizes: dict[str, int] = {}

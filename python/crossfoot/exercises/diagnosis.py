@@ -78,7 +78,7 @@ class Examinee:
         accepted = [
             (variant,)
             for variant in self.task.accepted
-            if self.language in variant.languages and ANSWER in changed_by(self.task, variant)
+            if self.language in variant.languages and self._changes_the_answer(variant)
         ]
         return [
             Version(self.task, variants, fixed)
@@ -136,18 +136,26 @@ class Examinee:
         ignored = tuple(n for n in self.task.conventions.fixed_inputs if self._ignores(n, cases))
         bases = [version.adding(*given) for version in self.right_versions(ignored)]
         for count in range(0 if ignored or given else 1, together + 1):
-            # Every two of them, each with every number in the function, would take too long.
-            wrong = wrong_variants(self.task, self.language, self.constants if count < 2 else ())
-            wrong = [variant for variant in wrong if ANSWER in changed_by(self.task, variant)]
+            if count < 2:
+                wrong = wrong_variants(self.task, self.language, self.constants)
+            else:
+                # Every two of them, each with every number in the function, would take too long.
+                wrong = [
+                    *filter(self._changes_the_answer, wrong_variants(self.task, self.language, ()))
+                ]
             found = [
                 Explanation(version, inputs, ignored)
                 for base in self._likeliest(bases, cases[0], count)
                 for version in _with_mistakes(base, wrong, count)
                 if (inputs := self._reproduced(version, cases))
+                and all(self._changes_the_answer(each) for each in version.variants if each.pitfall)
             ]
             if found:
                 return max(found, key=lambda each: self._strength(each, cases))
         return None
+
+    def _changes_the_answer(self, variant: Variant) -> bool:
+        return ANSWER in changed_by(self.task, variant)
 
     def _computes_numbers(self, case: TestCase) -> bool:
         """A NaN proves nothing, and nor does an argument that comes back as it went in."""

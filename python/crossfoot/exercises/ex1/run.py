@@ -90,13 +90,17 @@ def run_exercise(
         "python": python or python_side(),
         "r": r or r_side(session),
     }
+    pitfalls = [exercise.pitfalls[name] for name in SHOWN_PITFALLS]
+    # R is still starting, so whatever needs no R comes first.
+    in_python = (each for each in pitfalls if each.edit and each.edit.language == "python")
+    early = {each: demonstrate(exercise, each, session) for each in in_python}
     steps = run_steps(sides["python"], sides["r"])
     diagnoses = [
         diagnosis
         for language, side in sides.items()
         for diagnosis in _diagnose_side(side, language, steps)
     ]
-    shown = [demonstrate(exercise, exercise.pitfalls[name], session) for name in SHOWN_PITFALLS]
+    shown = [early.get(each) or demonstrate(exercise, each, session) for each in pitfalls]
     return ExerciseRun(steps, diagnoses, shown, versions(session))
 
 

@@ -7,10 +7,14 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
+from rpy2 import situation
+
 from crossfoot.runtimes.worker.serving import Handler
 from crossfoot.runtimes.worker.wire import Channel, Message
 
-# rpy2 runs Rscript twice as it starts, which needs only utils. bridge.R attaches the others.
+# rpy2 runs Rscript twice as it starts: for LD_LIBRARY_PATH, and then for all of R's variables. The
+# second run is enough, and it needs only utils. bridge.R attaches the other packages.
+situation.r_ld_library_path_from_subprocess = lambda r_home: ""
 os.environ["R_DEFAULT_PACKAGES"] = "utils"
 
 from rpy2 import rinterface
