@@ -25,8 +25,8 @@ def verdict_on(expected: dict, solution: dict) -> str:
 
 
 every_label = json.loads(Path(sys.argv[1]).read_text())
-for exercise in sorted({label["exercise"] for label in every_label}):
-    labels = [label for label in every_label if label["exercise"] == exercise]
+for exercise in sorted({label.get("exercise", "ex1") for label in every_label}):
+    labels = [label for label in every_label if label.get("exercise", "ex1") == exercise]
     paths = [Path(sys.argv[2], label["id"]) for label in labels]
     command = [*CROSSFOOT, "check", "--json", "--exercise", exercise, *paths]
     solutions = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)["solutions"]
