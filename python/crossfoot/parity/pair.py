@@ -32,8 +32,9 @@ class Pair:
     """`r` is "file.R::name", "package::name", or R source such as "function(x) sd(x)".
 
     `rtol`, `atol` and `up_to` hold for the whole result, or are dicts by field. `ignore` and `only`
-    name fields. `timeout` is the seconds that one call of R may take. `referee` is a Python
-    function that gives the true value, against which both sides are then judged.
+    name fields. `keys` are the columns by which a frame's rows are matched, and `rename` maps
+    Python's names to R's. `timeout` is the seconds that one call of R may take. `referee` is a
+    Python function that gives the true value, against which both sides are then judged.
     `explain_seconds` is the time that explaining one failure may take, and 0 switches it off.
     """
 
@@ -48,6 +49,8 @@ class Pair:
         up_to: Words | Mapping[str, Words] = (),
         ignore: Words = (),
         only: Words = (),
+        keys: Words = (),
+        rename: Mapping[str, str] | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
         explain_seconds: float = DEFAULT_SECONDS,
     ) -> None:
@@ -60,7 +63,7 @@ class Pair:
         self._explain_seconds = explain_seconds
         caller = Path(sys._getframe(1).f_globals.get("__file__") or "_").resolve().parent
         definition = RDefinition.parse(r, list(dict.fromkeys([caller, Path.cwd()])))
-        rules = Rules.of(rtol, atol, up_to, ignore, only)
+        rules = Rules.of(rtol, atol, up_to, ignore, only, keys, rename or {})
         self._runner = PairRunner(
             AdjustablePython(python),
             AdjustableR(definition, RSession(load_settings(caller)), timeout),
