@@ -21,7 +21,7 @@ def compare(left: Any, right: Any, rules: Rules = _DEFAULT_RULES, input_rows: in
     """`input_rows` is the length of the longest argument, which bounds the positions of rows."""
     pairing = Pairing(rules, input_rows)
     if left is not None or right is not None:
-        pairing.visit("", as_form(left), as_form(right))
+        pairing.visit("", pairing.renamed(as_form(left)), as_form(right))
     mismatches, seen = pairing.mismatches, pairing.seen
     leaves: list[Leaf] = []
     for whole in _arranged(pairing.paired, rules):
@@ -33,11 +33,14 @@ def compare(left: Any, right: Any, rules: Rules = _DEFAULT_RULES, input_rows: in
         if not rules.skips(path):
             reason = "named in rtol, atol or only"
             mismatches.append(Difference(path, "no such field", "no such field", reason))
+    if rules.keys and not pairing.keyed and (leaves or mismatches):
+        told = f"no table on both sides has the columns {', '.join(rules.keys)}"
+        mismatches.append(Difference("keys", "not matched", "not matched", told))
     if not leaves and not mismatches:
         told = "nothing" if left is None else "has no field left"
         mismatches.append(Difference("", told, told, "nothing was compared"))
     # Each column of a table reports the same row labels.
-    return Findings(tuple(leaves), tuple(dict.fromkeys(mismatches)))
+    return Findings(tuple(leaves), tuple(dict.fromkeys(mismatches)), tuple(pairing.keyed))
 
 
 def _arranged(paired: list[Paired], rules: Rules) -> list[Paired]:
@@ -112,4 +115,6 @@ def _leaf(paired: Paired, rules: Rules) -> Leaf:
     if len(left.labels) == len(labels):
         labels = tuple(theirs or ours for ours, theirs in zip(left.labels, labels, strict=True))
     types = left.number_type, right.number_type
-    return Leaf(paired.path, left.values, right.values, rules.tolerance(paired.path), labels, types)
+    tolerance, written = rules.tolerance(paired.path), (left.written, right.written)
+    cells = left.values, right.values
+    return Leaf(paired.path, *cells, tolerance, labels, types, paired.rows, written)

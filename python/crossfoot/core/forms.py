@@ -14,6 +14,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from crossfoot.core.digits import Written
 from crossfoot.core.labels import Labels, Names, as_labels, spell_label
 from crossfoot.core.values import (
     NA,
@@ -49,6 +50,7 @@ class Cells:
     ordered: bool = False
     # The items of the Python list or tuple that it was made from, each with its own type.
     items: Sequence[Any] | None = None
+    written: Written | None = None
 
     @property
     def missing(self) -> NDArray[np.bool_]:
@@ -72,6 +74,8 @@ class Fields:
     items: "tuple[Form, ...]"
     names: Names | None
     is_table: bool = False
+    # The named levels of a frame's index, which may be keys.
+    index: "Fields | None" = None
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ Form = Cells | Fields | Opaque | Null | None
 
 
 def as_form(value: Any) -> Form:
-    if value is None or isinstance(value, Opaque):
+    if value is None or isinstance(value, Opaque | Cells | Fields):
         return value
     if isinstance(value, RArray):
         # table() and tapply() name their one dimension by the values that they grouped by.
@@ -144,6 +148,11 @@ def show_cell(cell: Any, number_type: NumberType = "double") -> str:
         return np.format_float_positional(cell, trim="-")
     text = repr(cell.item()) if isinstance(cell, np.inexact) else str(cell)
     return repr(text[:40] + "..." * (len(text) > 40)) if isinstance(cell, str) else text
+
+
+def spell_cell(cell: Any, number_type: NumberType = "double") -> str:
+    """As in a table: whole, without quotes, and with no ".0"."""
+    return cell if isinstance(cell, str) else show_cell(cell, number_type).removesuffix(".0")
 
 
 def _named_items(value: Any) -> Mapping[Any, Any] | None:
@@ -256,7 +265,8 @@ def _from_pandas(value: Any, pandas: Any) -> Form:
             pandas.RangeIndex(len(columns))
         )
         names = None if counted else as_labels(list(value.columns))
-        return Fields(columns, names.names if names else None, is_table=True)
+        index = _named_levels(value.index, pandas)
+        return Fields(columns, names.names if names else None, is_table=True, index=index)
     if isinstance(value, pandas.Series):
         # value_counts() labels by the values that it counted, and leaves its index unnamed.
         counted = isinstance(value.name, str) and value.name in _COUNTS
@@ -265,6 +275,14 @@ def _from_pandas(value: Any, pandas: Any) -> Form:
     if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
         return _pandas_column(pandas.Series(value), None, pandas)
     return None
+
+
+def _named_levels(index: Any, pandas: Any) -> Fields | None:
+    named = {at: spell_label(name) for at, name in enumerate(index.names) if name is not None}
+    levels = (
+        _pandas_column(pandas.Series(index.get_level_values(at)), None, pandas) for at in named
+    )
+    return Fields(tuple(levels), tuple(named.values()), is_table=True) if named else None
 
 
 def _index_labels(index: Any, origin: str, pandas: Any) -> Labels | None:

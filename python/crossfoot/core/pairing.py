@@ -5,9 +5,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from crossfoot.core.differences import Difference
-from crossfoot.core.forms import Cells, Fields, Form, Null, as_form, describe
+from crossfoot.core.differences import Difference, row_differences
+from crossfoot.core.forms import Cells, Fields, Form, Null, as_form, describe, spell_cell
+from crossfoot.core.keys import MatchedRows, Rows, key_columns, match_rows, with_keys_as_columns
 from crossfoot.core.labels import Labels, Names, comparable, numbered_repeats, show_names
+from crossfoot.core.names import Renaming, matching_terms
 from crossfoot.core.rules import Rules, child_path
 
 
@@ -23,6 +25,8 @@ class Paired:
     table: str | None = None
     # Where ignored elements were dropped from vectors without names: the positions of the rest.
     kept: tuple[int, ...] = ()
+    # If it is a column of tables whose rows were matched by keys.
+    rows: MatchedRows | None = None
 
 
 class Pairing:
@@ -33,6 +37,13 @@ class Pairing:
         self.paired: list[Paired] = []
         self.mismatches: list[Difference] = []
         self.seen: set[str] = set()
+        self.keyed: list[MatchedRows] = []
+
+    def renamed(self, left: Form) -> Form:
+        renaming = Renaming(self._rules.rename)
+        left = renaming.throughout(left, self._rules.keys)
+        self._note_collisions("", renaming)
+        return left
 
     def visit(
         self, path: str, left: Form, right: Form, column: tuple[int, str] | None = None
@@ -42,15 +53,77 @@ class Pairing:
             return
         left, right = _alike(left, right)
         if isinstance(left, Cells) and isinstance(right, Cells):
-            self._cells(path, left, right, column)
+            self._cells(path, self._with_their_terms(path, left, right), right, column)
         elif isinstance(left, Fields) and isinstance(right, Fields):
-            self._fields(path, left, right)
+            if left.names and right.names and self._rules.matches_terms(path):
+                left = replace(left, names=self._their_terms(path, left.names, right.names))
+            if self._rules.keys and left.is_table and right.is_table:
+                self._tables(path, left, right)
+            else:
+                self._fields(path, left, right)
         elif not (path and _are_absent(left, right)):
             self._differ(path, describe(left), describe(right), "these cannot be compared")
 
     def _differ(self, path: str, left: str, right: str, detail: str = "") -> None:
         self.seen.add(path)
         self.mismatches.append(Difference(path, left, right, detail))
+
+    def _note_collisions(self, path: str, renaming: Renaming) -> None:
+        for new, old in renaming.collisions.items():
+            told = f"names {show_names(old)}", f"name {new}", "several names cannot stand for one"
+            self.mismatches.append(Difference(path, *told))
+
+    def _their_terms(self, path: str, ours: Names, theirs: Names) -> Names:
+        renaming = Renaming(matching_terms(ours, theirs))
+        names = renaming.of_names(ours)
+        self._note_collisions(path, renaming)
+        return names
+
+    def _with_their_terms(self, path: str, left: Cells, right: Cells) -> Cells:
+        """Labelled terms are put in their order too, since statsmodels puts factors first."""
+        if not self._rules.matches_terms(path):
+            return left
+        if left.kind == right.kind == "text":
+            renaming = Renaming(matching_terms(*(x.values[~x.missing] for x in (left, right))))
+            left = renaming.of_text(left)
+            self._note_collisions(path, renaming)
+        for axis, (ours, theirs) in enumerate(zip(left.labels, right.labels, strict=False)):
+            if ours and theirs and ours.origin not in ("index", "rows"):
+                names = self._their_terms(path, ours.names, theirs.names)
+                labels = (*left.labels[:axis], replace(ours, names=names), *left.labels[axis + 1 :])
+                left = replace(left, labels=labels)
+                positions = {name: at for at, name in enumerate(names)}
+                if sorted(positions) == sorted(theirs.names) == sorted(names):
+                    left = left.taking([positions[name] for name in theirs.names], axis)
+        return left
+
+    def _tables(self, path: str, left: Fields, right: Fields) -> None:
+        """Row by row of the same key, if both have all the keys."""
+        keys = self._rules.keys
+        tables = [with_keys_as_columns(table, keys) for table in (left, right)]
+        ours, theirs = (key_columns(table, keys) for table in tables)
+        if not len(ours) == len(theirs) == len(keys):
+            self._fields(path, left, right)
+            return
+        ours = {k: self._with_their_terms(child_path(path, k), ours[k], theirs[k]) for k in keys}
+        rows = match_rows(path, ours, theirs)
+        self.keyed.append(rows)
+        self.mismatches += row_differences(rows)
+        for name, at in rows.lost_zeros():
+            if not self._rules.skips(inner := child_path(path, name)):
+                first, second = (x.key(x.matched[at])[name] for x in rows.sides)
+                self._differ(inner, first, second, "only one side has the leading zeros")
+        # Matched keys are equal, however each side spells them.
+        matched = {name: _rows_of(cells, rows.right.matched) for name, cells in theirs.items()}
+        start = len(self.paired)
+        self._fields(
+            path,
+            _matched_part(tables[0], rows.left.matched, matched),
+            _matched_part(tables[1], rows.right.matched, matched),
+        )
+        self.paired[start:] = [
+            replace(each, rows=rows) if each.table == path else each for each in self.paired[start:]
+        ]
 
     def _fields(self, path: str, left: Fields, right: Fields) -> None:
         is_table = left.is_table or right.is_table
@@ -138,6 +211,21 @@ class Pairing:
             kept = self._kept(path, labels.names if labels else None, count)
             sides.append(cells.taking(kept, axis))
         return sides[0], sides[1]
+
+
+def _matched_part(table: Fields, rows: Rows, keys: dict[str, Form]) -> Fields:
+    columns = zip(table.names or (), table.items, strict=True)
+    items = tuple(keys[name] if name in keys else _rows_of(item, rows) for name, item in columns)
+    return replace(table, items=items)
+
+
+def _rows_of(column: Form, rows: Rows) -> Form:
+    """Without row labels, since the keys take their place."""
+    if isinstance(column, Cells):
+        return replace(column, labels=(None, *column.labels[1:])).taking(rows, 0)
+    if isinstance(column, Fields):
+        return Fields(tuple(column.items[row] for row in rows), None)
+    return column
 
 
 def field_key(names: Names | None, index: int) -> str | int:
@@ -229,10 +317,22 @@ def _joined(fields: Fields, axis: int) -> Cells | None:
 
 def _same_kind(cells: Cells, other: Cells) -> Cells:
     """Cells that are all missing have no kind of their own: R's plain NA is a logical."""
-    if cells.kind == other.kind or not cells.missing.all():
+    if cells.kind == other.kind:
         return cells
+    if not cells.missing.all():
+        from_files = cells.written or other.written
+        is_spelled = from_files and other.kind == "text" and not other.missing.all()
+        return _spelled(cells) if is_spelled else cells
     blank = np.full(cells.values.shape, None).astype(other.values.dtype)
     return replace(cells, values=blank, kind=other.kind)
+
+
+def _spelled(cells: Cells) -> Cells:
+    """One word makes text of a file's column, and the other cells are still to be compared."""
+    texts = np.full(cells.values.shape, None)
+    present = ~cells.missing
+    texts[present] = [spell_cell(cell, cells.number_type) for cell in cells.values[present]]
+    return replace(cells, values=texts, kind="text", number_type="double")
 
 
 def _levels(factor: Cells) -> str:

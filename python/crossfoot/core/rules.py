@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from crossfoot.core.labels import spell_label
 from crossfoot.core.tolerance import DEFAULT_RTOL, Tolerance
 
 T = TypeVar("T")
 Words = str | Iterable[str]
 
 EVERY_FIELD = "*"
+TERM_NAMES = "term names"
 FREEDOMS = (
     "sign",
     "column sign",
@@ -18,6 +20,7 @@ FREEDOMS = (
     "column order",
     "row order",
     "cluster labels",
+    TERM_NAMES,
 )
 
 
@@ -39,6 +42,10 @@ class Rules:
     up_to: Mapping[str, frozenset[str]] = field(default_factory=dict)
     ignore: tuple[str, ...] = ()
     only: tuple[str, ...] = ()
+    # The columns by which the rows of tables are matched.
+    keys: tuple[str, ...] = ()
+    # From the left side's names to the right's, which all the other rules go by.
+    rename: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -48,13 +55,17 @@ class Rules:
         up_to: Words | Mapping[str, Words] = (),
         ignore: Words = (),
         only: Words = (),
+        keys: Words = (),
+        rename: Mapping[str, str] | None = None,
     ) -> "Rules":
         """From the spellings that `Pair` accepts. Raises ValueError for one that makes no sense."""
         freedoms = {path: frozenset(_words(words)) for path, words in _by_field(up_to).items()}
         for word in sorted(frozenset().union(*freedoms.values()) - set(FREEDOMS)):
             raise ValueError(f"up_to cannot be {word!r}. Choose from: {', '.join(FREEDOMS)}.")
-        paths = (tuple(map(_path, _words(words))) for words in (ignore, only))
-        rules = cls(_by_field(rtol), _by_field(atol), freedoms, *paths)
+        new_names = _new_names({} if rename is None else rename)
+        columns = tuple(dict.fromkeys(new_names.get(key, key) for key in _words(keys)))
+        ignored, kept = (tuple(map(_path, _words(words))) for words in (ignore, only))
+        rules = cls(_by_field(rtol), _by_field(atol), freedoms, ignored, kept, columns, new_names)
         for path in (*rules.rtol, *rules.atol):
             rules.tolerance(path)
         return rules
@@ -72,6 +83,9 @@ class Rules:
         """The key of `up_to` that holds for this field. Fields with one owner move together."""
         return _nearest_name(self.up_to, path)
 
+    def matches_terms(self, path: str) -> bool:
+        return TERM_NAMES in self.up_to.get(self.up_to_owner(path), ())
+
     def skips(self, path: str) -> bool:
         if any(_within(path, ignored) for ignored in self.ignore):
             return True
@@ -86,6 +100,12 @@ class Rules:
 
 def _words(words: Words) -> tuple[str, ...]:
     return (words,) if isinstance(words, str) else tuple(words)
+
+
+def _new_names(rename: Mapping[str, str]) -> dict[str, str]:
+    if not isinstance(rename, Mapping):
+        raise ValueError('rename must be a dict from Python\'s names to R\'s, as {"se": "sd"}.')
+    return {spell_label(old): spell_label(new) for old, new in rename.items()}
 
 
 def _path(text: str) -> str:

@@ -1,0 +1,174 @@
+"""Match the rows of two tables by their key columns. Nothing here loops over all the rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crossfoot.core.forms import Cells, Fields, spell_cell
+
+Rows = NDArray[np.intp]
+_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+_PADDED = re.compile(r"0\d+")
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
+_MOST_SHOWN = 3
+
+
+@dataclass(frozen=True, eq=False)
+class KeyedSide:
+    """One table's rows, by their positions from 0."""
+
+    keys: dict[str, Cells]
+    # In step with the other side's.
+    matched: Rows
+    # Those whose key the other side lacks, or has fewer times.
+    unmatched: Rows
+    # The first row of each key that several rows have, and how many have it.
+    duplicates: Rows
+    duplicate_counts: Rows
+
+    def key(self, row: int) -> dict[str, str]:
+        return {
+            name: spell_cell(cells.values[row], cells.number_type)
+            for name, cells in self.keys.items()
+        }
+
+    def describe(self, row: int) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self.key(row).items())
+
+    def describe_some(self, rows: Rows) -> str:
+        shown = "; ".join(map(self.describe, rows[:_MOST_SHOWN]))
+        return (
+            f"{shown}; and {len(rows) - _MOST_SHOWN:,} more" if len(rows) > _MOST_SHOWN else shown
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class MatchedRows:
+    path: str
+    left: KeyedSide
+    right: KeyedSide
+
+    @property
+    def sides(self) -> tuple[KeyedSide, KeyedSide]:
+        return self.left, self.right
+
+    def lost_zeros(self) -> Iterator[tuple[str, int]]:
+        """Each key that has "007" on one side and the number 7 on the other, and where first."""
+        for name in self.left.keys:
+            for ours, theirs in (self.sides, self.sides[::-1]):
+                if (ours.keys[name].kind, theirs.keys[name].kind) == ("text", "numbers"):
+                    texts = enumerate(ours.keys[name].values[ours.matched])
+                    padded = (at for at, text in texts if text and _PADDED.fullmatch(text))
+                    if (first := next(padded, None)) is not None:
+                        yield name, first
+
+
+def with_keys_as_columns(table: Fields, keys: Sequence[str]) -> Fields:
+    """A frame's named index becomes columns, if a key is in it and not among the columns."""
+    index, names = table.index, table.names or ()
+    if index is None or not names or not set(index.names or ()) & (set(keys) - set(names)):
+        return table
+    levels = {k: v for k, v in zip(index.names or (), index.items, strict=True) if k not in names}
+    return replace(table, items=(*levels.values(), *table.items), names=(*levels, *names))
+
+
+def key_columns(table: Fields, keys: Sequence[str]) -> dict[str, Cells]:
+    """Those of the keys that the table has, each as exactly one column."""
+    names = table.names or ()
+    found = {key: table.items[names.index(key)] for key in keys if names.count(key) == 1}
+    return {k: v for k, v in found.items() if isinstance(v, Cells) and v.values.ndim == 1}
+
+
+def match_rows(path: str, left: dict[str, Cells], right: dict[str, Cells]) -> MatchedRows:
+    """Rows with the same key are paired in their order. The pairs are in the left side's order."""
+    split = len(next(iter(left.values())).values)
+    codes, *further = (_codes(left[name], right[name]) for name in left)
+    for other in further:
+        codes = _combined(codes, other)
+    size = int(codes.max(initial=-1)) + 1
+    own_codes = codes[:split], codes[split:]
+    counts = [np.bincount(own, minlength=size) for own in own_codes]
+    repeats = [_earlier_repeats(own, count) for own, count in zip(own_codes, counts, strict=True)]
+    if any(each.any() for each in repeats):
+        codes = _combined(codes, np.concatenate(repeats))
+
+    right_row_of = np.full(len(codes), -1)
+    right_row_of[codes[split:]] = np.arange(len(codes) - split)
+    partners = right_row_of[codes[:split]]
+    matched = np.flatnonzero(partners >= 0), partners[partners >= 0]
+
+    def side(at: int, keys: dict[str, Cells]) -> KeyedSide:
+        rows_with_key = counts[at][own_codes[at]]
+        is_unmatched = np.ones(len(rows_with_key), bool)
+        is_unmatched[matched[at]] = False
+        firsts = np.flatnonzero((rows_with_key > 1) & (repeats[at] == 0))
+        unmatched = np.flatnonzero(is_unmatched)
+        return KeyedSide(keys, matched[at], unmatched, firsts, rows_with_key[firsts])
+
+    return MatchedRows(path, side(0, left), side(1, right))
+
+
+def _earlier_repeats(codes: Rows, counts: Rows) -> Rows:
+    """For each row, how many rows before it have its key."""
+    repeats = np.zeros(len(codes), np.intp)
+    if counts.max(initial=0) > 1:
+        order, starts = np.argsort(codes, kind="stable"), np.cumsum(counts) - counts
+        repeats[order] = np.arange(len(codes)) - starts[codes[order]]
+    return repeats
+
+
+def _combined(first: Rows, second: Rows) -> Rows:
+    return _factorized(first * (second.max(initial=0) + 1) + second)[0]
+
+
+def _factorized(values: NDArray[Any]) -> tuple[Rows, NDArray[Any]]:
+    """A code from 0 for each value, and the distinct values. Missing ones share a code."""
+    import pandas as pd
+
+    if values.dtype == np.longdouble:
+        # pandas cannot hash the type that holds the largest integers.
+        distinct, codes = np.unique(values, return_inverse=True)
+        return codes, distinct
+    return pd.factorize(values, use_na_sentinel=False)
+
+
+def _codes(left: Cells, right: Cells) -> Rows:
+    """For the left side's rows and then the right's: a number that equal keys share."""
+    kinds = {left.kind, right.kind}
+    if len(kinds) == 1:
+        codes, distinct = _factorized(np.concatenate([left.values, right.values]))
+        if kinds != {"numbers"} or (np.round(distinct) == distinct).all():
+            return codes
+    # Only the distinct values are spelled.
+    spellings: dict[str | None, int] = {}
+    sides = []
+    for cells in (left, right):
+        codes, distinct = _factorized(cells.values)
+        texts = (_common_spelling(value, cells, kinds) for value in distinct)
+        shared = [spellings.setdefault(text, len(spellings)) for text in texts]
+        sides.append(np.array(shared, np.intp)[codes])
+    return np.concatenate(sides)
+
+
+def _common_spelling(value: Any, cells: Cells, kinds: set[Any]) -> str | None:
+    """Beside numbers, "1.0" and "01" are 1. Beside dates, "2024-03-01" is that day."""
+    if value is None or value != value:
+        return None
+    if cells.kind == "text" and "dates" in kinds and _MOMENT.fullmatch(value):
+        try:
+            return spell_cell(np.datetime64(value, "us"))
+        except ValueError:
+            return str(value)
+    if cells.kind == "text" and "numbers" in kinds:
+        if value.lower() in ("true", "false"):
+            return str(int(value.lower() == "true"))
+        if _NUMBER.fullmatch(value):
+            value = np.longdouble(value.strip())
+    if not isinstance(value, np.floating):
+        return spell_cell(value)
+    # R writes 15 digits, and 0.1 + 0.2 is the key 0.3.
+    return str(int(value)) if value.is_integer() else f"{float(value):.15g}"
