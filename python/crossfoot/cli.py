@@ -8,11 +8,11 @@ import traceback
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from crossfoot.commands import check, ex1, fit, gradescope, pitfalls, template
+from crossfoot.commands import check, diff, ex1, fit, gradescope, pitfalls, template
 from crossfoot.core.errors import CrossfootError
 from crossfoot.core.text import printable
 
-_COMMANDS = (ex1, pitfalls, fit, check, gradescope, template)
+_COMMANDS = (ex1, pitfalls, fit, diff, check, gradescope, template)
 
 
 class _Parser(argparse.ArgumentParser):

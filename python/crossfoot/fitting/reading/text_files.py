@@ -17,7 +17,7 @@ from crossfoot.fitting.reading.sources import SAMPLE_ROWS, Row, Source, filled, 
 
 # The encodings that Excel writes, and the codec that reads each without its byte-order mark.
 _CODECS = {"utf-8": "utf-8-sig", "utf-16le": "utf-16", "utf-16be": "utf-16", "cp1252": "cp1252"}
-_NOT_TEXT = (
+NOT_TEXT = (
     "It is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. It may be in another "
     "encoding, damaged, compressed, or a workbook under another name. "
     "Save it as CSV in UTF-8, or as .xlsx."
@@ -35,7 +35,7 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def open_text(path: Path) -> Source:
-    codec = _codec(path)
+    codec = find_codec(path)
     lines = _count_lines(path, codec)
     separator, wrapped = max(
         ((separator, wrapped) for wrapped in (False, True) for separator in _SEPARATORS),
@@ -48,7 +48,7 @@ def open_text(path: Path) -> Source:
     return Source(rows, lines, notes, separator == ",", separator == _SPACES, labelled)
 
 
-def _codec(path: Path) -> str:
+def find_codec(path: Path) -> str:
     with path.open("rb") as file:
         # Blocks of plain ASCII say nothing of the encoding, and would only fill the memory.
         blocks = iter(partial(file.read, _BLOCK), b"")
@@ -57,7 +57,7 @@ def _codec(path: Path) -> str:
     decoded = UnicodeDammit(telling, user_encodings=["utf-8", "cp1252"])
     encoding = decoded.detector.sniffed_encoding or decoded.original_encoding
     if encoding not in _CODECS:
-        raise TableError(_NOT_TEXT)
+        raise TableError(NOT_TEXT)
     return _CODECS[encoding]
 
 
@@ -68,10 +68,10 @@ def _count_lines(path: Path, codec: str) -> int:
         with path.open(encoding=codec) as file:
             while block := file.read(_BLOCK):
                 if "\0" in block:
-                    raise TableError(_NOT_TEXT)
+                    raise TableError(NOT_TEXT)
                 lines += block.count("\n")
     except UnicodeError:
-        raise TableError(_NOT_TEXT) from None
+        raise TableError(NOT_TEXT) from None
     return lines
 
 

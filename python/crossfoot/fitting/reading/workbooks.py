@@ -53,7 +53,15 @@ class _Sheet:
         return any(sum(is_number(cell) or is_error(cell) for cell in row) > 1 for row in rows)
 
 
-def open_workbook(path: Path, wanted: str | None) -> Source:
+def open_sheets(path: Path, wanted: str | None) -> dict[str, Source]:
+    """By name: the wanted sheet if there is one of that name, or else all the visible ones."""
+    sheets = _load(path, wanted)[0] if wanted else []
+    sheets = sheets or _load(path, None)[0]
+    return {sheet.values.name: Source(sheet.rows, sheet.height) for sheet in sheets if sheet.height}
+
+
+def _load(path: Path, wanted: str | None) -> tuple[list[_Sheet], dict[str, bool]]:
+    """The wanted sheet or all the visible ones, and whether each of the workbook's is visible."""
     try:
         _check_unpacked_size(path)
         with CalamineWorkbook.from_path(path) as book:
@@ -70,7 +78,11 @@ def open_workbook(path: Path, wanted: str | None) -> Source:
             sheets = [_Sheet(book.get_sheet_by_name(name), errors[name]) for name in names]
     except (CalamineError, *READ_FAILURES) as error:
         raise TableError(f"It cannot be opened as a workbook: {error}.") from None
+    return sheets, visible
 
+
+def open_workbook(path: Path, wanted: str | None) -> Source:
+    sheets, visible = _load(path, wanted)
     listed = {name: name if visible[name] else f"{name} (hidden)" for name in visible}
     empty = {sheet.values.name for sheet in sheets if not sheet.height}
     if wanted is None and len(listed) > 1:

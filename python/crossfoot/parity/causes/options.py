@@ -25,7 +25,7 @@ from crossfoot.parity.trial import Trial
 # In all, and of those whose options are in two calls.
 _MOST_PAIRS, _MOST_APART = 400, 100
 # Besides the given input, a change must fix this many that differed.
-_FEWEST_FIXED = 3
+FEWEST_FIXED = 3
 # A gap has collapsed if it is this many times smaller, and no wider than the second.
 _COLLAPSE, _NARROW = 100, 1e-2
 _MOST_COLLAPSES = 3
@@ -37,7 +37,7 @@ Change = tuple[tuple[Option, ...], tuple[Option, ...]]
 
 
 @dataclass(frozen=True)
-class _Attempt:
+class Attempt:
     """The given input under one change."""
 
     change: Change
@@ -67,26 +67,32 @@ class OptionSearch:
         self._options = [[each for each in side if each.kind != "seed"] for side in options]
         # For each side: the options that it accepts, and what came of those that had an effect.
         self._accepted: list[list[Option]] = [[], []]
-        self._effective: list[dict[Option, _Attempt]] = [{}, {}]
-        self._collapses: list[_Attempt] = []
+        self._effective: list[dict[Option, Attempt]] = [{}, {}]
+        self._collapses: list[Attempt] = []
         self.best: Cause | None = None
 
     def run(self, pairs: bool) -> None:
         """A change to the left side is preferred, since that is the port."""
-        found_on_right = False
-        for suspected in (True, False):
-            if self._first_proved(self._singles(0, suspected)):
-                return
-            if found_on_right := self._first_proved(self._singles(1, suspected)):
-                break
-        if not found_on_right:
-            self._prove_collapse()
-        if not pairs or self._first_proved(self._pairs(0)) or found_on_right:
-            return
-        if not (self._first_proved(self._pairs(1)) or self._first_proved(self._across())):
+        side = self.try_singles()
+        if pairs and side is None:
+            self.try_pairs()
+        elif pairs and side == 1:
+            self._first_proved(self._pairs(0))
+
+    def try_singles(self) -> int | None:
+        """The side on which one option was proved, if any."""
+        for suspected, side in product((True, False), (0, 1)):
+            if self._first_proved(self._singles(side, suspected)):
+                return side
+        self._prove_collapse()
+        return None
+
+    def try_pairs(self) -> None:
+        """After `try_singles`, which shows the options that have an effect."""
+        if not any(map(self._first_proved, (self._pairs(0), self._pairs(1), self._across()))):
             self._prove_collapse()
 
-    def _singles(self, side: int, suspected: bool) -> Iterator[_Attempt]:
+    def _singles(self, side: int, suspected: bool) -> Iterator[Attempt]:
         before = self._trial.outcomes[side]
         options = [each for each in self._options[side] if self._is_suspected(each) == suspected]
         for option in sorted(options, key=lambda option: option.kind != "choice"):
@@ -100,7 +106,7 @@ class OptionSearch:
                 self._effective[side][option] = attempt
                 yield attempt
 
-    def _pairs(self, side: int) -> Iterator[_Attempt]:
+    def _pairs(self, side: int) -> Iterator[Attempt]:
         """Those within one call first, and among them those that came closest alone."""
         effective = self._effective[side]
         closest = sorted(effective, key=lambda option: effective[option].gap)
@@ -115,7 +121,7 @@ class OptionSearch:
         for pair in [*together, *apart[:_MOST_APART]][:_MOST_PAIRS]:
             yield self._attempt(_on(side, *pair))
 
-    def _across(self) -> Iterator[_Attempt]:
+    def _across(self) -> Iterator[Attempt]:
         """One on each side, but no digits: rounding both to none would make anything agree."""
         left, right = (
             [(option, attempt) for option, attempt in side.items() if option.name not in _DIGITS]
@@ -124,13 +130,13 @@ class OptionSearch:
         for (ours, first), (theirs, second) in islice(product(left, right), _MOST_PAIRS):
             if self._is_suspected(ours) and self._is_suspected(theirs):
                 both = first.trial.with_outcome(1, second.trial.right)
-                yield _Attempt(((ours,), (theirs,)), both)
+                yield Attempt(((ours,), (theirs,)), both)
 
     def _is_suspected(self, option: Option) -> bool:
         return not self._suspects or not self._suspects.isdisjoint(option.place.split(", "))
 
-    def _attempt(self, change: Change) -> _Attempt:
-        return _Attempt(change, self._under(change, self._trial))
+    def _attempt(self, change: Change) -> Attempt:
+        return Attempt(change, self._under(change, self._trial))
 
     def _under(self, change: Change, trial: Trial) -> Trial:
         for side, function in enumerate(self._changed(change).sides):
@@ -145,7 +151,7 @@ class OptionSearch:
         )
         return Runner(left, right, self._runner.rules)
 
-    def _first_proved(self, attempts: Iterator[_Attempt]) -> bool:
+    def _first_proved(self, attempts: Iterator[Attempt]) -> bool:
         for attempt in attempts:
             if self._is_fixed(attempt.change, attempt.trial) and (cause := self._prove(attempt)):
                 self.best = cause
@@ -159,18 +165,18 @@ class OptionSearch:
             return True
         return largest_gap(after) < 1e-12 and rounding(self._changed(change), after) is not None
 
-    def _prove(self, attempt: _Attempt) -> Cause | None:
+    def _prove(self, attempt: Attempt) -> Cause | None:
         change, evidence = attempt.change, self._evidence
         unfixed = [trial for trial in evidence.ordinary if not self._fixes(change, trial)]
         if any(trial.agrees for trial in unfixed):
             return None
         fixed = [] if unfixed else list(evidence.ordinary)
-        if sum(trial.differs for trial in fixed) < _FEWEST_FIXED:
+        if sum(trial.differs for trial in fixed) < FEWEST_FIXED:
             # The difference may need what the given input has, such as a missing value.
             if not all(self._fixes(change, trial) for trial in evidence.alike):
                 return None
             fixed += evidence.alike
-        if sum(trial.differs for trial in fixed) < _FEWEST_FIXED or _never_changes(fixed):
+        if sum(trial.differs for trial in fixed) < FEWEST_FIXED or _never_changes(fixed):
             return None
         if not all(self._fixes(change, trial) for trial in evidence.agreeing):
             return None
@@ -187,16 +193,16 @@ class OptionSearch:
     def _prove_collapse(self) -> None:
         """A second option is named only if it narrows the gap much further."""
 
-        def width(attempt: _Attempt) -> float:
+        def width(attempt: Attempt) -> float:
             count = sum(map(len, attempt.change))
             return attempt.gap * (_COLLAPSE if count > 1 else 1)
 
         if not self._collapses:
             return
         differing = [trial for trial in self._evidence.ordinary if trial.differs]
-        if len(differing) < _FEWEST_FIXED:
+        if len(differing) < FEWEST_FIXED:
             differing = [trial for trial in self._evidence.alike if trial.differs]
-        if len(differing) < _FEWEST_FIXED:
+        if len(differing) < FEWEST_FIXED:
             return
         for attempt in sorted(self._collapses, key=width)[:_MOST_COLLAPSES]:
             gaps = np.array([largest_gap(self._under(attempt.change, t)) for t in differing])

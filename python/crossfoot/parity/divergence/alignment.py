@@ -32,7 +32,15 @@ from crossfoot.runtimes.experiments.python_patches import Patch
 _MOST_PARTNERS = 6
 _PASSES = 3
 # R's functions that give positions.
-_POSITIONS = {"which", "which.min", "which.max", "order", "match", "findInterval", "max.col"}
+POSITION_FUNCTIONS = {
+    "which",
+    "which.min",
+    "which.max",
+    "order",
+    "match",
+    "findInterval",
+    "max.col",
+}
 _TIGHTEST_RTOL = 1e-12
 
 
@@ -62,7 +70,9 @@ class Alignment:
         unmatched = set(_firsts(self._only_ours))
         names = {step.output for step in unmatched}
         first_runs = set(_firsts(self._ours))
-        positions = [s for s in _firsts(self._theirs) if _POSITIONS & set(s.event.site.calls)]
+        positions = [
+            s for s in _firsts(self._theirs) if POSITION_FUNCTIONS & set(s.event.site.calls)
+        ]
         for ours in self._ours:
             if ours in unmatched:
                 yield ours, self._partners(ours)

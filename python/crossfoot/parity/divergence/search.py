@@ -1,6 +1,7 @@
 """Trace both sides of a pair, and say where they first part."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,7 @@ from crossfoot.runtimes.experiments.python_patches import Patch
 from crossfoot.runtimes.experiments.python_traced import TracedPython
 
 # The runs of each statement that are traced.
-_RUNS = 40
+TRACED_RUNS = 40
 # A run with a foreign value in it may never end, so it gets only this part of the budget.
 _FOR_ONE_RUN = 0.2
 _LONGEST_CODE = 120
@@ -56,12 +57,15 @@ class Divergence:
     python: Place
     r: Place
 
-    def __str__(self) -> str:
+    @property
+    def sentence(self) -> str:
         ours = np.atleast_1d(self.python.value)
         theirs = arranged_like(ours, np.atleast_1d(self.r.value))
         gap = Leaf(self.python.name, ours, theirs, Tolerance(0)).difference()
-        values = f"{gap.path}: Python {gap.left}, R {gap.right}"
-        return f"They first part at {values}\n  {self.python}\n  {self.r}"
+        return f"They first part at {gap.path}: Python {gap.left}, R {gap.right}"
+
+    def __str__(self) -> str:
+        return f"{self.sentence}\n  {self.python}\n  {self.r}"
 
 
 def find_divergence(runner: PairRunner, trial: Trial, budget: Budget) -> Divergence | None:
@@ -70,19 +74,28 @@ def find_divergence(runner: PairRunner, trial: Trial, budget: Budget) -> Diverge
     traced = TracedPython(runner.left, trial.call, budget.remaining())
     if not traced.has_source:
         return None
-    right = runner.right.traced(trial.call, _RUNS, budget.remaining())
+    right = runner.right.traced(trial.call, TRACED_RUNS, budget.remaining())
     if right is None or not _is_repeated(trial.right, right.outcome, trial):
         return None
-    left = traced.run(_RUNS, budget.remaining())
+    left = traced.run(TRACED_RUNS, budget.remaining())
     if not _is_repeated(trial.left, left.outcome, trial):
         return None
 
     def rerun(patch: Patch) -> TracedRun:
-        return traced.run(_RUNS, min(budget.remaining(), _FOR_ONE_RUN * budget.seconds), patch)
+        return traced.run(
+            TRACED_RUNS, min(budget.remaining(), _FOR_ONE_RUN * budget.seconds), patch
+        )
 
     sides_alone = Trial(trial.call, trial.left, trial.right, trial.rules)
-    steps = Alignment(sides_alone, left, right, rerun).first_difference()
-    return steps and Divergence(_place(steps[0], left), _place(steps[1], right))
+    return divergence_of_runs(sides_alone, left, right, rerun)
+
+
+def divergence_of_runs(
+    trial: Trial, left: TracedRun, right: TracedRun, rerun: Callable[[Patch], TracedRun]
+) -> Divergence | None:
+    """`rerun` traces the left side again, with a value replaced."""
+    steps = Alignment(trial, left, right, rerun).first_difference()
+    return steps and Divergence(place_of(steps[0], left), place_of(steps[1], right))
 
 
 def _is_repeated(plain: Outcome, traced: Outcome, trial: Trial) -> bool:
@@ -92,7 +105,7 @@ def _is_repeated(plain: Outcome, traced: Outcome, trial: Trial) -> bool:
     return not compare_outcomes(plain, traced, trial.rules, trial.call.rows).failing
 
 
-def _place(step: Step, run: TracedRun) -> Place:
+def place_of(step: Step, run: TracedRun) -> Place:
     site, source = step.event.site, run.sources[step.event.site.source]
     name = step.output if step.output[:1] not in ("", "[", "$", ".") else f"the value{step.output}"
     if step.label:

@@ -1,6 +1,7 @@
 """Give one run's statement the numbers that a statement of the other run gave."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -17,24 +18,28 @@ def transplant(ours: Sequence[Step], theirs: Sequence[Step], shift: int) -> Patc
     first, lag = ours[0], theirs[0].run - ours[0].run
     own = {step.run: step for step in ours}
     donors = {step.run - lag: step.numbers + shift for step in theirs}
-
-    def change(run: int, old: Floats) -> Floats | None:
-        if theirs[0].event.site.kind == "loop":
-            # A loop gives no output once it changes nothing, so its last one still holds.
-            run = min(run, max(donors))
-        if run not in donors:
-            return None
-        step, new = own.get(run, first), old.copy()
-        if step.column is None and step.cells is None:
-            return arranged_like(old, donors[run])
-        part = (slice(None), step.column) if step.cells is None else step.cells
-        try:
-            new[part] = donors[run].ravel()
-        except (IndexError, ValueError):
-            return None
-        return new
-
+    # Unlike a closure, this can be sent to the process that runs a script.
+    change = partial(_donated, own, donors, theirs[0].event.site.kind == "loop")
     return Patch(first.event.site, first.output, change)
+
+
+def _donated(
+    own: dict[int, Step], donors: dict[int, Floats], from_loop: bool, run: int, old: Floats
+) -> Floats | None:
+    if from_loop:
+        # A loop gives no output once it changes nothing, so its last one still holds.
+        run = min(run, max(donors))
+    if run not in donors:
+        return None
+    step, new = own.get(run, own[min(own)]), old.copy()
+    if step.column is None and step.cells is None:
+        return arranged_like(old, donors[run])
+    part = (slice(None), step.column) if step.cells is None else step.cells
+    try:
+        new[part] = donors[run].ravel()
+    except (IndexError, ValueError):
+        return None
+    return new
 
 
 def arranged_like(ours: Floats, theirs: Floats) -> Floats:

@@ -21,6 +21,9 @@ from crossfoot.runtimes.python_function import PythonFunction
 
 # The calling code, the position of the call in it, and the code that is called.
 SiteKey = tuple[CodeType, int, CodeType]
+# A site, and the parameters that its callee takes by position. Equal code in another process is
+# the same site.
+Target = tuple[SiteKey, list[str]]
 _OUR_CALL = PythonFunction.call_with_warnings.__code__
 _GENERATOR = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
@@ -34,6 +37,10 @@ class CallSite:
     documentation: str
     # What the first call from this site passed, by the names of the parameters.
     arguments: Mapping[str, Any]
+
+    @property
+    def target(self) -> Target:
+        return self.key, _positional_names(self.signature)
 
 
 @dataclass(frozen=True)
@@ -85,16 +92,16 @@ def _functions_with(codes: Collection[CodeType]) -> list[FunctionType]:
 
 
 @contextlib.contextmanager
-def arguments_changed(changes: Sequence[tuple[CallSite, str, Any]]) -> Iterator[None]:
+def arguments_changed(changes: Sequence[tuple[Target, str, Any]]) -> Iterator[None]:
     """Each change is a site, the name of a parameter, and the value that it is to get there."""
-    codes = {id(site.key[2]) for site, _, _ in changes}
+    callees = {key[2].co_name for (key, _), _, _ in changes}
 
     def change(frame: FrameType, caller: FrameType, key: SiteKey) -> None:
-        if id(frame.f_code) in codes:
+        if frame.f_code.co_name in callees:
             variables = frame.f_locals
-            for site, name, value in changes:
-                if site.key == key:
-                    _set_argument(frame.f_code, variables, site.signature, name, value)
+            for (site, positional), name, value in changes:
+                if site == key:
+                    _set_argument(frame.f_code, variables, positional, name, value)
 
     with _on_each_call(change):
         yield
@@ -176,13 +183,13 @@ def _passed(code: CodeType, variables: Mapping[str, Any]) -> tuple[list[Any], di
 
 
 def _set_argument(
-    code: CodeType, variables: Any, signature: inspect.Signature, name: str, value: Any
+    code: CodeType, variables: Any, positional: list[str], name: str, value: Any
 ) -> None:
     """A decorator's wrapper holds the arguments in its *args and **kwargs."""
     if name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]:
         variables[name] = value
         return
-    positional, rest = _positional_names(signature), _rest_name(code)
+    rest = _rest_name(code)
     index = positional.index(name) - code.co_argcount if name in positional else -1
     if rest and 0 <= index < len(variables[rest]):
         variables[rest] = (*variables[rest][:index], value, *variables[rest][index + 1 :])

@@ -19,7 +19,7 @@ class AdjustablePython(PythonFunction):
     def adjusted(self, call: Call, adjustment: Adjustment, seconds: float) -> Outcome:
         """Python has no fixed seed, and its iterations are the port's own to get right."""
         changes = [
-            (site, option.name, option.value)
+            (site.target, option.name, option.value)
             for option in adjustment.options
             for site in option.sites
         ]

@@ -22,6 +22,30 @@ from crossfoot.runtimes.workers import Worker
 _REQUEST = ".crossfoot_experiment"
 
 
+def read_options(found: Any) -> list[Option]:
+    """From what `list_options` in call_options.R gives."""
+    return [
+        Option(
+            each["callee"],
+            f"{each['name']} = {each['value']}",
+            each["place"],
+            each["name"],
+            each["kind"],
+            tuple(map(int, each["sites"].split())),
+            each["value"],
+        )
+        for each in found or ()
+    ]
+
+
+def changes_in(adjustment: Adjustment) -> list[dict[str, Any]]:
+    return [
+        {"site": site, "name": option.name, "value": option.value}
+        for option in adjustment.options
+        for site in option.sites
+    ]
+
+
 class _ExperimentSession(RSession):
     """Sends a call that has a request to experiments.R, and any other to the function itself."""
 
@@ -53,35 +77,18 @@ class AdjustableR(RFunction):
     def adjusted(self, call: Call, adjustment: Adjustment, seconds: float) -> Outcome:
         if adjustment == Adjustment():
             return self._ask(call, seconds)
-        changes = [
-            {"site": site, "name": option.name, "value": option.value}
-            for option in adjustment.options
-            for site in option.sites
-        ]
         return self._ask(
             call,
             seconds,
             task="run",
             direction=adjustment.direction,
             seed=adjustment.seed,
-            changes=changes or None,
+            changes=changes_in(adjustment) or None,
             converged=adjustment.converged,
         )
 
     def options(self, call: Call, seconds: float) -> list[Option]:
-        found = self._ask(Call({}), seconds, task="options").value or ()
-        return [
-            Option(
-                each["callee"],
-                f"{each['name']} = {each['value']}",
-                each["place"],
-                each["name"],
-                each["kind"],
-                tuple(map(int, each["sites"].split())),
-                each["value"],
-            )
-            for each in found
-        ]
+        return read_options(self._ask(Call({}), seconds, task="options").value)
 
     def swallowed_keywords(self, call: Call, seconds: float) -> list[str]:
         return list(self._ask(call, seconds, task="keywords").value or ())

@@ -1,0 +1,146 @@
+"""Compare the results of a Python script and an R script, or two saved tables."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crossfoot.commands.outputs import PAGE, check_outputs, write_output
+from crossfoot.core.errors import CrossfootError
+
+if TYPE_CHECKING:
+    from crossfoot.core.rules import Rules
+    from crossfoot.diffing.result import Diff
+
+_CODE = (".py", ".r", ".ipynb", ".rmd", ".qmd")
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+
+    def repeatable(option: str, metavar: str, text: str) -> None:
+        add(option, action="append", default=[], metavar=metavar, help=f"{text}; repeatable")
+
+    add("left", type=Path, metavar="LEFT", help="a Python script, or a CSV, workbook or .rds file")
+    add("right", type=Path, metavar="RIGHT", help="an R script, or another table")
+    repeatable("--key", "A,B", "the columns by which rows are matched")
+    repeatable("--rtol", "[NAME=]X", "the relative tolerance (default: 1e-9)")
+    repeatable("--atol", "[NAME=]X", "the absolute tolerance (default: 0)")
+    repeatable("--ignore", "A,B", "columns, variables or written files to leave out")
+    repeatable("--only", "A,B", "the only columns or variables to compare")
+    repeatable("--up-to", "[NAME=]WORDS", 'what is arbitrary, such as "row order" or "term names"')
+    repeatable("--rename", "LEFT=RIGHT", "a name that differs between the sides")
+    add(
+        "--tables",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("PYTHON", "R"),
+        help="two files that the scripts write, to be compared; repeatable",
+    )
+    add("--sheet", help="the only sheet of a workbook to compare")
+    add("--python-args", type=shlex.split, default=[], metavar="TEXT", help="for the Python script")
+    add("--r-args", type=shlex.split, default=[], metavar="TEXT", help="for the R script")
+    add("--timeout", type=seconds, metavar="SECONDS", help="for each script (default: no limit)")
+    add("--explain-seconds", type=seconds, default=30, metavar="SECONDS", help="default: 30")
+    add("--show", type=count, default=10, metavar="N", help="the lines of each list (default: 10)")
+    add("--json", action="store_true", help="print only JSON, with every row and cell that differs")
+    add("--html", type=Path, metavar="FILE", help="also write a self-contained page")
+
+
+def seconds(text: str) -> float:
+    if not float(text) >= 0:
+        raise ValueError(text)
+    return float(text)
+
+
+def count(text: str) -> int:
+    return int(seconds(str(int(text))))
+
+
+def run(options: Namespace) -> bool:
+    from crossfoot.report.diff import print_diff
+    from crossfoot.report.diff_data import diff_data
+    from crossfoot.report.json_output import dumps
+
+    check_outputs([(options.html, PAGE)], [options.left, options.right])
+    diff = _diff(options, _rules(options))
+    if options.html:
+        from crossfoot.report.pages.diff import diff_page
+
+        write_output(options.html, diff_page(diff, options.show), PAGE)
+    if options.json:
+        print(dumps(diff_data(diff)))
+    else:
+        print_diff(diff, options.show)
+    return diff.agrees
+
+
+def _diff(options: Namespace, rules: "Rules") -> "Diff":
+    paths = options.left, options.right
+    by_suffix = {path.suffix.lower(): path for path in paths}
+    if by_suffix.keys().isdisjoint(_CODE):
+        from crossfoot.diffing.saved import diff_tables
+
+        if options.tables or options.python_args or options.r_args:
+            raise CrossfootError("--tables, --python-args and --r-args are for scripts.")
+        return diff_tables(options.left, options.right, rules, options.sheet)
+    if by_suffix.keys() != {".py", ".r"}:
+        raise CrossfootError("Give a .py script and an .R script, or two tables.")
+    for path in paths:
+        if not path.is_file():
+            raise CrossfootError(f"There is no script {path}.")
+
+    from crossfoot.diffing.run import ScriptSettings, diff_scripts
+    from crossfoot.report.terminal import progress_bar
+    from crossfoot.runtimes.installation import locate
+    from crossfoot.runtimes.settings import load_settings
+
+    python, r = by_suffix[".py"], by_suffix[".r"]
+    settings = ScriptSettings(
+        options.tables,
+        options.python_args,
+        options.r_args,
+        options.sheet,
+        options.timeout,
+        options.explain_seconds,
+    )
+    # Outside the bar, since a first use draws its own.
+    locate(load_settings(r.resolve().parent))
+    with progress_bar() as show:
+        return diff_scripts(python, r, rules, settings, show)
+
+
+def _rules(options: Namespace) -> "Rules":
+    from crossfoot.core.rules import Rules
+
+    up_to: dict[str, list[str]] = {}
+    for name, words in _by_name(options.up_to):
+        up_to.setdefault(name, []).extend(_listed([words]))
+    for text in options.rename:
+        if "=" not in text:
+            raise CrossfootError(f"--rename takes LEFT=RIGHT, not {text!r}.")
+    rtol, atol = _numbers("--rtol", options.rtol), _numbers("--atol", options.atol)
+    ignore, only, keys = map(_listed, (options.ignore, options.only, options.key))
+    try:
+        return Rules.of(rtol, atol, up_to, ignore, only, keys, dict(_by_name(options.rename)))
+    except ValueError as error:
+        raise CrossfootError(str(error)) from None
+
+
+def _listed(texts: Sequence[str]) -> list[str]:
+    return [name.strip() for text in texts for name in text.split(",") if name.strip()]
+
+
+def _by_name(texts: Sequence[str]) -> list[tuple[str, str]]:
+    """A setting without a name is for every field."""
+    parts = (text.rpartition("=") for text in texts)
+    return [(name or "*", value) for name, _, value in parts]
+
+
+def _numbers(option: str, texts: Sequence[str]) -> dict[str, float]:
+    try:
+        return {name: float(value) for name, value in _by_name(texts)}
+    except ValueError:
+        raise CrossfootError(f"{option} takes a number, or NAME=NUMBER for one column.") from None

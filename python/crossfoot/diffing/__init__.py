@@ -1,0 +1,1 @@
+"""`crossfoot diff`: two scripts or two saved tables, and where they differ."""

@@ -1,0 +1,107 @@
+"""Give a column of a file its kind: numbers, logicals, dates or text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from crossfoot.core.digits import Written
+from crossfoot.core.forms import Cells, as_form
+
+MISSING = ["", "NA", "<NA>", "NaN", "nan", "NaT", "#N/A"]
+# Among words these are words: a severity can be "None".
+_MISSING_AMONG_NUMBERS = {*MISSING, ".", "N/A", "n/a", "NULL", "null", "None"}
+_LOGICALS = {"TRUE": 1.0, "True": 1.0, "true": 1.0, "FALSE": 0.0, "False": 0.0, "false": 0.0}
+# With no leading zero, which makes a code of it.
+_INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,18})")
+_NUMBER = re.compile(r"[-+]?(((0|[1-9]\d{0,18})(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf)", re.I)
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?")
+_DECIMALS = re.compile(r"[-+]?\d*[.,](\d+)")
+
+
+def typed(column: "pd.Series[Any]", sample: Sequence[str], decimal: str) -> Cells:
+    """`sample` is the text of its first cells."""
+    if column.dtype.kind not in "biuf":
+        return _from_text(np.where(column.isna(), np.array(None), np.asarray(column)), decimal)
+    cells = _cells(column.to_numpy())
+    # pandas makes floats of integers beside a missing value.
+    texts = [text for text in sample if text not in MISSING]
+    if column.dtype.kind == "f" and texts and all(map(_INTEGER.fullmatch, texts)):
+        return replace(cells, number_type="integer") if is_whole(column) else cells
+    return cells
+
+
+def is_whole(column: "pd.Series[Any]") -> bool:
+    values = column.to_numpy()
+    return column.dtype.kind in "iu" or not any(
+        (part != np.trunc(part)).any(where=np.isfinite(part)) for part in (values[:100], values)
+    )
+
+
+def _cells(values: NDArray[Any]) -> Cells:
+    form = as_form(values)
+    assert isinstance(form, Cells)
+    return form
+
+
+def _from_text(texts: NDArray[Any], decimal: str) -> Cells:
+    codes, distinct = pd.factorize(texts)
+    converted = _converted(distinct, decimal)
+    if converted is None:
+        return Cells(texts, "text", (None,))
+    # A missing cell has the code -1, and `converted` ends in one.
+    return converted.taking(codes, 0)
+
+
+def _converted(distinct: NDArray[Any], decimal: str) -> Cells | None:
+    """The distinct texts and then a missing value, if they are all of one other kind."""
+
+    def all_match(pattern: re.Pattern[str]) -> bool:
+        return all(pattern.fullmatch(text) for text in present)
+
+    first = next((t for t in map(str.strip, distinct) if t not in _MISSING_AMONG_NUMBERS), "")
+    first = first.replace(decimal, ".")
+    if not (first in _LOGICALS or _NUMBER.fullmatch(first) or _MOMENT.fullmatch(first)):
+        return None
+    stripped = (text.strip().replace(decimal, ".") for text in distinct)
+    texts = [*(None if text in _MISSING_AMONG_NUMBERS else text for text in stripped), None]
+    present = [text for text in texts if text is not None]
+    if all(text in _LOGICALS for text in present):
+        truths = np.array([_LOGICALS[text] if text else np.nan for text in texts])
+        return Cells(truths, "numbers", (None,), "logical")
+    if all_match(_INTEGER):
+        return _cells(np.array([text and int(text) for text in texts], object))
+    if all_match(_NUMBER):
+        return _cells(np.array([text or "nan" for text in texts], float))
+    if all_match(_MOMENT):
+        moments = pd.to_datetime(pd.Series(texts), format="ISO8601", utc=True, errors="coerce")
+        if moments.count() == len(present):
+            return _cells(moments.dt.tz_localize(None).to_numpy())
+    return None
+
+
+def how_written(samples: Sequence[Sequence[str]]) -> list[Written]:
+    """For each column of a file, from the text of its first cells.
+
+    A format shows where all of a column's numbers have the same decimals, and one in the file that
+    has as many ends in a zero. One decimal shows nothing, since pandas writes 12 as 12.0.
+    """
+    fractions = [
+        [found[1] if (found := _DECIMALS.fullmatch(t)) else "" for t in texts if t not in MISSING]
+        for texts in samples
+    ]
+    lengths = [set(map(len, column)) for column in fractions]
+    counts = [min(each) if len(each) == 1 and min(each) > 1 else None for each in lengths]
+    padded = {
+        count
+        for count, column in zip(counts, fractions, strict=True)
+        if any(fraction.endswith("0") for fraction in column)
+    }
+    return [
+        Written(count if count in padded else None, any("e+" in text.lower() for text in texts))
+        for count, texts in zip(counts, samples, strict=True)
+    ]

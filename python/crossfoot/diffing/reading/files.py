@@ -1,0 +1,72 @@
+"""The tables in a file, whatever its format."""
+
+import csv
+import io
+from functools import cached_property, partial
+from pathlib import Path
+
+from crossfoot.core.errors import RError, TableError
+from crossfoot.diffing.reading.layout import SPACES
+from crossfoot.diffing.reading.text import read_text
+from crossfoot.diffing.table import Table, table_of
+from crossfoot.fitting.reading.sources import Source
+from crossfoot.fitting.reading.text_files import find_codec
+from crossfoot.fitting.reading.workbooks import WORKBOOK_SUFFIXES, open_sheets
+from crossfoot.runtimes.r_session import RDefinition, RSession
+
+_SEPARATORS = ("\t", ";", ",", "|")
+_MOST_BYTES = 2_000_000_000
+
+
+class TableReader:
+    """`tidy` is for files that people have saved, whose empty rows mean nothing."""
+
+    def __init__(self, sheet: str | None, tidy: bool) -> None:
+        self._sheet, self._tidy = sheet, tidy
+
+    def read(self, path: Path) -> dict[str, Table]:
+        """By the name of the sheet, or else under "". Raises TableError."""
+        if not path.is_file():
+            raise TableError("It is not a file." if path.exists() else "There is no such file.")
+        if path.stat().st_size > _MOST_BYTES:
+            raise TableError(f"It is larger than the limit of {_MOST_BYTES // 10**9} GB.")
+        suffix = path.suffix.lower()
+        if suffix == ".rds":
+            return {"": self._from_r(path)}
+        if suffix in WORKBOOK_SUFFIXES:
+            return self._sheets(path)
+        separators = _SEPARATORS if suffix in (".csv", ".tsv") else (*_SEPARATORS, SPACES)
+        return {"": read_text(lambda: path.open("rb"), find_codec(path), separators, self._tidy)}
+
+    def _sheets(self, path: Path) -> dict[str, Table]:
+        sheets = open_sheets(path, self._sheet)
+        if not sheets:
+            raise TableError("It is empty.")
+        if self._sheet and len(sheets) > 1:
+            raise TableError(f"It has no sheet {self._sheet!r}, only {', '.join(sheets)}.")
+        return {
+            name: read_text(partial(io.BytesIO, _as_csv(sheet)), "utf-8", ",", self._tidy)
+            for name, sheet in sheets.items()
+        }
+
+    @cached_property
+    def _session(self) -> RSession:
+        return RSession()
+
+    def _from_r(self, path: Path) -> Table:
+        try:
+            value = self._session.value(RDefinition("readRDS"), str(path.resolve()), timeout=None)
+        except RError as error:
+            raise TableError(f"R cannot read it: {error}") from None
+        if (table := table_of(value)) is None:
+            raise TableError("It holds neither a matrix nor a data frame of plain columns.")
+        return table
+
+
+def _as_csv(sheet: Source) -> bytes:
+    rows = [cells for _, cells in sheet.rows()]
+    # A table need not begin in the first column.
+    margin = min((next(at for at, c in enumerate(row) if c) for row in rows if any(row)), default=0)
+    text = io.StringIO()
+    csv.writer(text).writerows(row[margin:] for row in rows)
+    return text.getvalue().encode(errors="replace")

@@ -1,0 +1,32 @@
+"""Compare two saved tables."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from crossfoot.core.errors import TableError
+from crossfoot.core.rules import Rules
+from crossfoot.diffing.comparing import check_names, compare_files
+from crossfoot.diffing.reading.files import TableReader
+from crossfoot.diffing.result import Diff, Results
+from crossfoot.diffing.table import Table
+
+
+def diff_tables(left: Path, right: Path, rules: Rules, sheet: str | None = None) -> Diff:
+    reader = TableReader(sheet, tidy=True)
+
+    def read(path: Path) -> dict[str, Table]:
+        try:
+            return reader.read(path)
+        except TableError as error:
+            raise TableError(f"{path}: {error}") from None
+
+    with ThreadPoolExecutor(2) as pool:
+        sheets = list(pool.map(read, (left, right)))
+    if left.samefile(right):
+        raise TableError(f"{left} and {right} are the same file.")
+    files = str(left), str(right)
+    labels = files if left.name == right.name else (left.name, right.name)
+    diff = Diff(files, labels, [])
+    compare_files(diff, labels, sheets, rules)
+    check_names(rules, [Results({"": own}, {}) for own in sheets], diff)
+    return diff

@@ -1,0 +1,64 @@
+"""Send the paths that Python's own file functions are given through a redirection."""
+
+import builtins
+import functools
+import io
+import os
+import shutil
+from collections.abc import Callable
+from typing import Any
+
+from crossfoot.diffing.worker.redirection import Redirection
+
+# For each function, the keyword of each leading path, and what is done to that path.
+_PATHS: list[tuple[Any, str, dict[str, str]]] = [
+    (builtins, "open", {"file": "as opened"}),
+    (io, "open", {"file": "as opened"}),
+    (os, "open", {"path": "as opened"}),
+    *((os, name, {"path": "read"}) for name in ("stat", "chdir", "listdir", "scandir")),
+    *((os, name, {"path": "change"}) for name in ("mkdir", "rmdir", "remove", "unlink", "utime")),
+    *((os, name, {"src": "change", "dst": "write"}) for name in ("rename", "replace")),
+    (os, "chmod", {"path": "change"}),
+    (shutil, "rmtree", {"path": "change"}),
+]
+
+
+def redirect_files(redirection: Redirection, line: Callable[[], int]) -> None:
+    def redirected(function: Callable[..., Any], modes: dict[str, str]) -> Callable[..., Any]:
+        def new_path(path: Any, mode: str) -> Any:
+            if not isinstance(path, str | os.PathLike):
+                return path
+            given = os.fsdecode(path)
+            found = redirection.path(given, mode, line)
+            return path if found == given else found
+
+        @functools.wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            arguments = list(args)
+            # A path that starts from an open folder is where that folder is.
+            if all(value is None for name, value in kwargs.items() if name.endswith("dir_fd")):
+                for at, (name, mode) in enumerate(modes.items()):
+                    if mode == "as opened":
+                        mode = _mode_of(*args[1:2] or [kwargs.get("flags", kwargs.get("mode"))])
+                    if at < len(args):
+                        arguments[at] = new_path(args[at], mode)
+                    elif name in kwargs:
+                        kwargs[name] = new_path(kwargs[name], mode)
+            return function(*arguments, **kwargs)
+
+        # shutil looks a function up in these before it passes follow_symlinks.
+        for supported in (os.supports_follow_symlinks, os.supports_dir_fd, os.supports_fd):
+            if function in supported:
+                supported.add(call)
+        return call
+
+    for module, name, modes in _PATHS:
+        setattr(module, name, redirected(getattr(module, name), modes))
+
+
+def _mode_of(how: str | int | None) -> str:
+    """From the letters that `open` takes, or the flags that `os.open` does."""
+    if isinstance(how, int):
+        return "change" if how & (os.O_WRONLY | os.O_RDWR | os.O_CREAT) else "read"
+    letters = set(how or "")
+    return "write" if "w" in letters else "change" if letters & set("ax+") else "read"
