@@ -46,6 +46,8 @@ def test_the_implementations_pass(check_path, language):
         (TOGETHER.replace("0, theta[1:]", "0, 0, theta[2:]"), in_both("penalty-on-some")),
         (TOGETHER.replace("    free", "    lam = 1\n    free"), in_both("fixed-lambda")),
         (TOGETHER.replace("np.r_[0, theta[1:]]", "0 * theta"), in_both("penalty-always-zero")),
+        (TOGETHER.replace("free = np.r_[0, theta[1:]]", "free = theta; free[0] = 0"), in_both("intercept-zeroed")),
+        (f"def cost(theta, X, y): return {LOSS}\nd = np.loadtxt('ex2data1.txt', delimiter=',')\ncost(np.zeros(3), np.c_[np.ones(100), d[:, :2]], d[:, 2:])", {"cost": ["broadcast-labels"]}),
         (TOGETHER.replace("* free\n", "* free**3\n"), BOTH | {"regularized-gradient": "wrong"}),
         (f"def cost(X, y, theta): return {LOSS}, {SLOPE}", {"cost": [], "gradient": []}),
         (f"def cost(theta, X, y): return {LOSS.replace('theta))', 'theta) + 1e-5)')}", {"cost": []}),
@@ -88,6 +90,7 @@ R_COST = """{
         f"cost <- function(X, y, lambda) function(theta) {R_COST}",
         f"cost <- function(X, y, lambda) {{\n at <- function(theta) {R_COST}\n return(at)\n}}",
         f"M <- setRefClass('M', fields = c('lambda'), methods = list(cost = function(theta, X, y) {R_COST}))",
+        f"M <- setRefClass('M', methods = list(e = function(z) exp(z), cost = function(theta, X, y, lambda) {R_COST.replace('exp', 'e')}))",
         f"M <- R6::R6Class('M', public = list(cost = function(theta, X, y) {R_COST.replace('lambda', 'self$lambda')}))",
     ],
 )

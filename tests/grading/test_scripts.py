@@ -174,6 +174,7 @@ STEP = "w - 0.1 * t(X) %*% (X %*% w - y) / nrow(X)"
     [
         f"w <- Reduce(function(w, i) {STEP}, 1:300, c(0, 0, 0))",
         f"step <- function(X, y) function(w, i) {STEP}\nw <- Reduce(step(X, y), 1:300, c(0, 0, 0))",
+        f"path <- Reduce(function(w, i) {STEP}, 1:300, c(0, 0, 0), accumulate = TRUE)\nw <- path[[301]]",
         f"w <- c(0, 0, 0)\ninvisible(sapply(1:300, function(i) w <<- {STEP}))",
         f"go <- function(w, left) if (left == 0) w else go({STEP}, left - 1)\nw <- go(c(0, 0, 0), 100)",
     ],
@@ -207,6 +208,17 @@ def test_columns_are_found_anywhere_in_a_frame(check):
 def test_a_fit_and_its_prediction_in_one_statement(check, query, outcome, names):
     report = check(a_R=TABLE + f"print(predict(lm(price ~ size + beds, h), data.frame({query})))")
     assert (report.outcome, named(report)) == (outcome, names), report
+
+
+@pytest.mark.parametrize(
+    "price",
+    [
+        "fit <- function(X, y) solve(t(X) %*% X, t(X) %*% y)\nprint(c(1, 1650, 3) %*% fit(X, y))",
+        "M <- setRefClass('M', fields = c('w'), methods = list(train = function() w <<- qr.solve(X, y)))\nm <- M$new()\nm$train()\nprint(c(1, 1650, 3) %*% m$w)",
+    ],
+)
+def test_a_theta_needs_no_variable_of_the_scripts(check, price):
+    assert named(check(a_R=TABLE + price)) == {"unscaled-query"}
 
 
 def test_the_script_shows_that_a_skipped_column_is_y(check):

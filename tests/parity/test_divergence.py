@@ -89,6 +89,43 @@ def test_the_message_has_both_lines_both_values_and_the_pass(tmp_path):
     ) in str(comparison)
 
 
+BY_PASSES = """
+import numpy as np
+def survival(time):
+    level = 1 - 1 / len(time)
+    curve = []
+    for moment in np.sort(time)[:-2]:
+        at_risk = np.sum(time >= moment)
+        level = level * (1 - 1 / at_risk)
+        curve.append(level)
+    margin = 1.96 * np.sqrt(curve)
+    lower = curve - margin
+    return lower
+"""
+BY_VECTORS = """function(time) {
+  at_risk <- length(time):3
+  curve <- (1 - 1 / length(time)) * cumprod(1 - 1 / at_risk)
+  lower <- curve - 1.96 * sqrt(curve)
+  lower
+}"""
+
+
+@pytest.mark.parametrize(
+    ("right", "slip", "found", "one_sided"),
+    [
+        (">= moment", "> moment", ("at_risk", "at_risk"), []),
+        ("level * (1 - 1", "level * (1 - 0.5", ("level", "curve"), None),
+        ("1.96", "1.64", ("lower", "lower"), ["margin"]),
+    ],
+)
+def test_a_loop_is_lined_up_with_a_vector(tmp_path, right, slip, found, one_sided):
+    (tmp_path / "port.py").write_text(BY_PASSES.replace(right, slip))
+    port = runpy.run_path(str(tmp_path / "port.py"))["survival"]
+    divergence = Pair(port, BY_VECTORS, explain_seconds=120).compare(X[:12, 1]).divergence
+    assert (divergence.python.name, divergence.r.name) == found
+    assert one_sided in (None, [place.name for place in divergence.one_sided])
+
+
 class Scaler:
     def fit(self, x):
         self.mean = x.mean()

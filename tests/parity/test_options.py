@@ -138,3 +138,9 @@ def test_a_keyword_that_is_passed_on_is_not_swallowed():
 
 def test_the_message_has_the_warnings_of_r():
     assert "R warned: longer object length" in str(Pair(lambda x, y: x, "`+`").compare(X, Y[:3]))
+
+
+def test_an_option_must_hold_for_every_remainder_of_the_size():
+    """Tukey's hinges are the midpoint quartiles except at 6, 10, 14, ... values."""
+    pair = Pair(lambda x: stats.iqr(x), "function(x) diff(fivenum(x)[c(2, 4)])")
+    assert options(pair.compare(np.random.default_rng(0).normal(size=16))) == []

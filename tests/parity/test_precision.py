@@ -47,6 +47,7 @@ LOSSES = {
     "log of a density": (lambda x: np.log(stats.norm.pdf(x)), "function(x) dnorm(x, log = TRUE)", [45.0], "python"),
     "log of a tail": (lambda x: np.log(stats.norm.cdf(x)), "function(x) pnorm(x, log.p = TRUE)", [-41.0], "python"),
     "gamma overflows": (lambda a: special.gamma(a + 0.5) / special.gamma(a), "function(a) exp(lgamma(a + 0.5) - lgamma(a))", [200.0], "python"),
+    "a denominator overflows": (special.beta, "function(a, b) gamma(a) * gamma(b) / gamma(a + b)", [95.5, 88.5], "r"),
     "factorial in R": (lambda n, k: float(math.comb(n, k)), "function(n, k) factorial(n) / factorial(k) / factorial(n - k)", [200, 3], "r"),
     "hypot underflows": (np.hypot, "function(a, b) sqrt(a^2 + b^2)", [3e-200, 4e-200], "r"),
 }  # fmt: skip

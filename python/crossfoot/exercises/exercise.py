@@ -32,6 +32,8 @@ class Course:
     # For a data file that a script asks for and does not bring: a pattern, and the file to give.
     # The first pattern that matches decides, and "" is no file.
     likely_data: Mapping[str, str] = field(default_factory=dict)
+    # Tables of the same form as the course's, by file name, so that its scripts can run.
+    made_up_data: Mapping[str, bytes] = field(default_factory=dict)
     # The source of the modules that the course hands out, by name.
     modules: Mapping[str, str] = field(default_factory=dict)
     # A function that calls one of these belongs to another of the course's exercises.
@@ -64,6 +66,10 @@ class Exercise:
         """All that the exercise needs, apart from crossfoot."""
         own = [*self.private_files, *self.data] if self.private_files else []
         return list(dict.fromkeys(own))
+
+    def data_files(self) -> dict[str, bytes]:
+        """What a script may read without bringing it, by file name."""
+        return {**self.course.made_up_data, **{path.name: path.read_bytes() for path in self.data}}
 
     def task(
         self,

@@ -126,10 +126,8 @@ class Sandbox:
         self._check_time()
         worker = self._worker = Worker(self._policy.launcher, _QUOTA)
         self._reader = TraceReader()
-        supplied = {path.name: path for path in self._exercise.data if path.name not in self._data}
-        for name, path in supplied.items():
-            (worker.scratch / name).write_bytes(path.read_bytes())
-        for name, content in self._data.items():
+        supplied = {k: v for k, v in self._exercise.data_files().items() if k not in self._data}
+        for name, content in (supplied | dict(self._data)).items():
             (worker.scratch / name).write_bytes(content)
         terms = {
             "scratch": str(worker.scratch),

@@ -54,6 +54,16 @@ def _numbers() -> Iterator[TestCase]:
     yield from (TestCase("a number", {"z": z}, "fallback") for z in (0.7, -2.5, 4.0))
 
 
+def _table_file(rows: int, low: float, high: float) -> bytes:
+    """Two features and a class, which overlap as the course's do."""
+    random = np.random.default_rng(rows)
+    features = random.uniform(0, 1, (rows, 2))
+    classes = features.sum(axis=1) + random.normal(0, 0.2, rows) > 1
+    lines = zip(low + features * (high - low), classes, strict=True)
+    return "".join(f"{a:.6f},{b:.6f},{int(label)}\n" for (a, b), label in lines).encode()
+
+
+TABLE_FILES = {"ex2data1.txt": _table_file(100, 30, 100), "ex2data2.txt": _table_file(118, -1, 1)}
 NUMBERS = list(_numbers())
 AT_A_THETA = _cases("theta", "X", "y")
 WITH_LAMBDA = _cases("theta", "X", "y", "lambda_")

@@ -71,6 +71,12 @@ tasks.sigmoid.conventions = Conventions(
 )
 
 
+@tasks.sigmoid.accept_in("r")
+def _cell_by_cell(z: Floats) -> Floats:
+    """It gives a matrix's cells as one vector, as sapply does."""
+    return np.ravel(tasks.sigmoid(z), order="F")
+
+
 def _weights(constants: Sequence[float]) -> Iterator[FixedValue]:
     yield _NO_WEIGHT
     yield from (_weight(number) for number in dict.fromkeys([1.0, *constants]) if number > 0)

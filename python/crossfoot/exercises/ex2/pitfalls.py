@@ -13,6 +13,7 @@ from crossfoot.exercises.ex2.tasks import (
     penalized,
     predict,
     pull,
+    regularized_cost,
     regularized_gradient,
     sigmoid,
     sum_of_squares,
@@ -214,7 +215,7 @@ def intercept_penalized(theta: Floats) -> Floats:
 
 
 @penalized.pitfall(
-    fix={"python": "Penalize all of theta[1:].", "r": "Penalize all of theta[-1]."},
+    fix="Penalize every coefficient except the intercept.",
     clue=rf"theta\s*\[ | {_PENALTY}",
     edit=Edit("python", "theta[1:] ** 2", "theta[2:] ** 2"),
 )
@@ -242,6 +243,20 @@ for kept in (
     slice(2),
 ):
     penalty_on_some.variant({penalized: lambda theta, kept=kept: _only(theta, kept)})
+
+
+intercept_zeroed = exercise.pitfall(
+    "intercept-zeroed",
+    "The intercept is set to 0 in theta itself, and not only in the penalty.",
+    explanation="A second name for an array is no copy, so the probabilities lose it too.",
+    fix="Set it to 0 in a copy of theta, and compute h from theta as it was.",
+    clue=r"\[\s*[01][^\]]*\]\s*(=|<-)\s*0",
+    edit=Edit("python", "    penalty = lambda_ / (2", "    theta[0] = 0; penalty = lambda_ / (2"),
+)
+for task in (regularized_cost, regularized_gradient):
+    intercept_zeroed.variant(
+        {task: lambda theta, X, y, lambda_, task=task: task(np.append(0, theta[1:]), X, y, lambda_)}
+    )
 
 
 @weight.pitfall(

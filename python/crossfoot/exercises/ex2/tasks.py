@@ -12,7 +12,10 @@ from crossfoot.runtimes.bundled import R_SOURCES
 exercise = Exercise(
     "Exercise 2: logistic regression",
     "X has a row for each of the m examples, and a first column of ones. y has 0s and 1s.",
-    course=Course({"python": Path(__file__).with_name("logistic.py"), "r": R_SOURCES / "ex2.R"}),
+    course=Course(
+        {"python": Path(__file__).with_name("logistic.py"), "r": R_SOURCES / "ex2.R"},
+        made_up_data=cases.TABLE_FILES,
+    ),
 )
 
 

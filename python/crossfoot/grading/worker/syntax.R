@@ -30,7 +30,8 @@ methods_in <- function(node) {
   holders <- unlist(lapply(Filter(declares, calls_in(node)), function(call) {
     c(list(call), Filter(function(part) is_call_to(part, "list"), parts_of(call)))
   }))
-  methods <- Filter(function(part) is_call_to(part, "function"), unlist(lapply(holders, parts_of)))
+  parts <- unlist(lapply(unname(holders), parts_of))
+  methods <- Filter(function(part) is_call_to(part, "function"), parts)
   methods[nzchar(names(methods))]
 }
 

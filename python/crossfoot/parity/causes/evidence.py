@@ -48,6 +48,9 @@ class Evidence:
         if conditions := conditions_in(self._given):
             pairs = inputs_with(conditions, self._given, self.scalars_vary)
             found += self._run(call for _, call in pairs)
+        for condition, keys in conditions.items():
+            pairs = inputs_with({condition: keys}, self._given, self.scalars_vary, larger=True)
+            found += self._answered((call for _, call in pairs), most=2)
         if 2 * sum(trial.differs for trial in self.ordinary) < len(self.ordinary):
             found += self._run(variations(self._given, False, True, self._given.rows))
         return [trial for trial in found if not trial.both_raised]

@@ -16,7 +16,7 @@ from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.excuses import really_differs
 from crossfoot.parity.causes.movement import largest_gap
 from crossfoot.parity.causes.relations import argument_name
-from crossfoot.parity.causes.variations import variations, vary
+from crossfoot.parity.causes.variations import enlarged, variations, vary
 from crossfoot.parity.conditions import CONDITIONS, MISSING, Condition, Wish
 from crossfoot.parity.labels import has_missing_labels, with_missing_labels, without_missing_labels
 from crossfoot.parity.runner import Runner
@@ -83,13 +83,15 @@ def conditions_in(call: Call) -> Conditions:
     return {c: keys for c, keys in found.items() if keys and c.name != "tails"}
 
 
-def inputs_with(conditions: Conditions, model: Call, scalars: bool) -> Iterator[tuple[Call, Call]]:
+def inputs_with(
+    conditions: Conditions, model: Call, scalars: bool, larger: bool = False
+) -> Iterator[tuple[Call, Call]]:
     """Ordinary inputs without end, each with a copy that has these conditions as `model` has."""
     random, models = np.random.default_rng(0), numeric_arguments(model)
     affected = {key for keys in conditions.values() for key in keys}
     # Scalars that lack the condition keep their value: round(x, digits) has halves for one digits.
     varied = [key for key in affected if scalars and key in models and not models[key].ndim]
-    for ordinary in islice(variations(model, scalars=False), 1, None):
+    for ordinary in islice(variations(enlarged(model) if larger else model, False), 1, None):
         others = vary(ordinary, {}, random, scalars=True).values
         call = ordinary = ordinary.having({key: others[key] for key in varied})
         # Missing values go in last, since nothing can be computed from them.

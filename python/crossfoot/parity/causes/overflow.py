@@ -24,7 +24,7 @@ from crossfoot.parity.trial import Trial
 _POWERS = (-1, 1, -3, 3, -7, 7, -20, 20, -200, 200, -530, 530, -1000, 1000)
 _HALVINGS = 45
 _MOST_CELLS = 1000
-_NEAR_LIMIT = 1e-290
+_NEAR_LIMIT, _BELOW_CUT_OFFS = 1e-290, 1e-20
 # A domain may end at a small whole number, as in "at least two rows". No double overflows there.
 _SMALL_COUNT = 20
 
@@ -177,6 +177,9 @@ def _breaks_off(
         return False
     if np.isinf(after[side]).all() or (np.abs(before[side]) < _NEAR_LIMIT).all():
         return True
+    # A denominator that overflows gives 0 at once, from a value that nobody chose as a cut-off.
+    if not after[side].any() and (np.abs(before[side]) < _BELOW_CUT_OFFS).all():
+        return not _is_round(before[side]).any()
     # On x86-64, a NaN that arithmetic made has its sign set, and one that was typed has not.
     return bool((np.isnan(after[side]) & np.signbit(after[side])).all())
 
@@ -189,9 +192,14 @@ def _is_special(call: Call, keys: list[Key], counts: list[Key]) -> bool:
     others = [array.ravel()[:_MOST_CELLS] for key, array in arrays.items() if key not in keys]
     for key in set(keys) - set(counts):
         numbers = np.abs(arrays[key][arrays[key] != 0])[:_MOST_CELLS]
-        leading = numbers / 10.0 ** np.floor(np.log10(numbers))
-        if (np.abs(leading - np.round(leading, 1)) < 1e-8).any():
+        if _is_round(numbers).any():
             return True
         if any(np.isclose(numbers[:, None], np.abs(other), 1e-8, 0).any() for other in others):
             return True
     return False
+
+
+def _is_round(numbers: Floats) -> Flags:
+    """Whether each has only two digits. None may be 0."""
+    leading = np.abs(numbers) / 10.0 ** np.floor(np.log10(np.abs(numbers)))
+    return np.asarray(np.abs(leading - np.round(leading, 1)) < 1e-8)

@@ -27,7 +27,7 @@ from crossfoot.parity.labels import without_missing_labels
 
 # Larger inputs are cut down to about this many rows.
 _LONGEST = 40
-_MOST_ARGUMENTS = 4
+_MOST_ARGUMENTS, _MANY_ROWS = 4, 25
 
 
 def variations(
@@ -40,12 +40,14 @@ def variations(
     sizes = sorted({size for shape in shapes for size in shape})
     # Beside numbers, a list of words is as likely to name columns as to be data.
     sizes = sizes or sorted({len(value) for value in call.values.values() if _is_labels(value)})
+    # Each size grows by 1 to 4 in turn, since a quartile may depend on its remainder by 4.
+    growths = {size: random.permutation([1, 2, 3, 4]) for size in sizes}
     for number in range(10**6):
         new: dict[int, int] = {}
         least = 1
         # Sizes that were equal stay equal, and those that differed keep their order.
         for size in sizes:
-            growth = 0 if keep_sizes or number < 2 else int(random.integers(1, 5))
+            growth = 0 if keep_sizes or number < 2 else int(growths[size][number % 4])
             new[size] = max(min(size, longest) + growth, least)
             least = new[size] + 1 + bool(growth)
         yield vary(call, new, random, scalars)
@@ -66,6 +68,11 @@ def vary(call: Call, sizes: Mapping[int, int], random: Generator, scalars: bool)
         elif scalars:
             changes[key] = like(value, _scalar(float(arrays[key]), random))
     return call.having(changes)
+
+
+def enlarged(call: Call) -> Call:
+    """With many more rows, since some routines change their method with the size."""
+    return vary(call, {call.rows: call.rows + _MANY_ROWS}, np.random.default_rng(0), scalars=False)
 
 
 def other_kinds(call: Call, scalars: bool) -> Iterator[Call]:

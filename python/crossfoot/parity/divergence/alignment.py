@@ -20,8 +20,12 @@ from crossfoot.parity.divergence.steps import (
     Seen,
     Step,
     are_close,
+    as_series,
+    as_vector,
+    is_series,
     layouts,
     parts_of,
+    runs_by_origin,
     steps_of,
 )
 from crossfoot.parity.divergence.transplants import arranged_like, dissimilarity, transplant
@@ -29,7 +33,7 @@ from crossfoot.parity.trial import Trial
 from crossfoot.runtimes.experiments.python_patches import Patch
 
 # For each step, this many of the other run's are tried.
-_MOST_PARTNERS = 6
+_MOST_PARTNERS = 8
 _PASSES = 3
 # R's functions that give positions.
 POSITION_FUNCTIONS = {
@@ -43,6 +47,9 @@ POSITION_FUNCTIONS = {
 }
 _TIGHTEST_RTOL = 1e-12
 
+# Those of one statement, in order.
+Runs = Sequence[Step]
+
 
 class Alignment:
     def __init__(
@@ -51,6 +58,7 @@ class Alignment:
         self._trial, self._left, self._rerun = trial, left, rerun
         self._rtol = max(trial.rules.tolerance("").rtol, _TIGHTEST_RTOL)
         self._ours, self._theirs = steps_of(left.trace), steps_of(right.trace)
+        self._our_runs, self._their_runs = map(runs_by_origin, (self._ours, self._theirs))
         self._we_have, self._they_have = (Seen(run.trace, self._rtol) for run in (left, right))
         self._only_ours = self._unmatched(self._ours, self._theirs, self._they_have)
         self._only_theirs = self._unmatched(self._theirs, self._ours, self._we_have)
@@ -58,30 +66,48 @@ class Alignment:
     def first_difference(self) -> tuple[Step, Step] | None:
         last = self._in_the_results()
         for ours, partners in self._suspects():
-            for theirs in partners:
-                if self._are_filtered_apart(ours, theirs) or self._correspond(ours, theirs):
-                    return self._within_loops(ours, theirs)
-            if last and ours.origin == last[0].origin:
+            our_runs = _from_here(self._ours, ours)
+            for their_runs in partners:
+                if self._are_filtered_apart(ours, their_runs[0]):
+                    return ours, their_runs[0]
+            if best := self._best_partner(our_runs, partners):
+                return self._within_loops(*self._first_unequal(our_runs, best))
+            if last and ours is last[0]:
                 break
         return self._within_loops(*last) if last and self._mostly_lined_up(*last) else None
 
-    def _suspects(self) -> Iterator[tuple[Step, list[Step]]]:
-        """The left run's steps in their order, each with the steps that it may correspond to."""
+    def one_sided(self, ours: Step, theirs: Step) -> tuple[list[Step], list[Step]]:
+        """What these two read that the other run lacks. The slip may be in one of those."""
+        return _read_by(ours, self._only_ours), _read_by(theirs, self._only_theirs)
+
+    def _suspects(self) -> Iterator[tuple[Step, list[Runs]]]:
+        """The left run's steps in their order, each with what it may correspond to."""
         unmatched = set(_firsts(self._only_ours))
         names = {step.output for step in unmatched}
         first_runs = set(_firsts(self._ours))
         positions = [
             s for s in _firsts(self._theirs) if POSITION_FUNCTIONS & set(s.event.site.calls)
         ]
+        just_before = {(step.origin, step.run - 1) for step in unmatched if step.event.pass_number}
         for ours in self._ours:
             if ours in unmatched:
-                yield ours, self._partners(ours)
+                yield ours, self._partners(ours, self._candidates)
+            elif (ours.origin, ours.run) in just_before:
+                # It may have matched by chance, as a value does that a pass leaves unchanged.
+                abreast = [s for s in self._candidates if s.run == ours.run and s.event.pass_number]
+                yield ours, self._partners(ours, abreast)
             elif ours in first_runs:
                 # A matching value may be the slip: a position from 1, or another variable's value.
                 partners = [step for step in positions if self._same(ours.numbers, step.numbers)]
                 if ours.output not in names:
                     partners += (s for s in self._frontier if s.output == ours.output != "")
-                yield ours, partners
+                yield ours, [_from_here(self._theirs, step) for step in partners]
+
+    def _first_unequal(self, our_runs: Runs, their_runs: Runs) -> tuple[Step, Step]:
+        lag = their_runs[0].run - our_runs[0].run
+        theirs = {step.run - lag: step for step in their_runs}
+        pairs = [(step, theirs[step.run]) for step in our_runs if step.run in theirs]
+        return next(((a, b) for a, b in pairs if not self._same(a.numbers, b.numbers)), pairs[0])
 
     def _within_loops(self, ours: Step, theirs: Step) -> tuple[Step, Step]:
         """For the outcome of two loops, the pass at which their statements for it first differ."""
@@ -95,17 +121,27 @@ class Alignment:
 
     def _unmatched(self, steps: Sequence[Step], others: Sequence[Step], seen: Seen) -> list[Step]:
         """A count or a mask may turn up by chance, so it must also come from the same values."""
+        series = {
+            origin: runs[-1].run + 1
+            for origin, runs in runs_by_origin(steps).items()
+            if is_series(runs)
+        }
         plain = defaultdict(list)
         for other in others:
             if not other.is_telling:
                 plain[np.sort(other.numbers.ravel()).tobytes()].append(other)
 
         def is_matched(step: Step) -> bool:
+            if step.origin in series and seen.has_cell(step.numbers, step.run, series[step.origin]):
+                return True
+            if _is_a_size(step):
+                return True
             if not seen.has(step.numbers):
                 return False
             twins = plain.get(np.sort(step.numbers.ravel()).tobytes())
             if not twins:
                 return step.is_telling or step.numbers.size > 1
+            twins = [twin for twin in twins if not _are_of_other_passes(step, twin)]
             return any(self._read_alike(step, twin) for twin in twins)
 
         return [step for step in steps if not is_matched(step)]
@@ -124,21 +160,38 @@ class Alignment:
             or any(self._same(a, b) for a in ours for b in theirs)
         )
 
-    def _partners(self, ours: Step) -> list[Step]:
+    def _partners(self, ours: Step, candidates: Sequence[Step]) -> list[Runs]:
         """The likeliest first. A name only orders them."""
 
-        def unlikeliness(theirs: Step) -> tuple[bool, bool, bool, bool, float]:
-            same_size = theirs.numbers.size == ours.numbers.size
+        def unlikeliness(partner: tuple[Step, Runs]) -> tuple[bool, bool, bool, bool, float]:
+            theirs, numbers = partner[0], partner[1][0].numbers
+            same_size = numbers.size == ours.numbers.size
             gap = 0.0
             if same_size:
-                gap = dissimilarity(ours.numbers, arranged_like(ours.numbers, theirs.numbers))
+                gap = dissimilarity(ours.numbers, arranged_like(ours.numbers, numbers))
             same_name = (theirs.output, theirs.label) == (ours.output, ours.label)
             is_first, alike = theirs in self._frontier, self._read_alike(ours, theirs)
             return not same_name, not same_size, not is_first, not alike, gap
 
-        is_scalar = ours.numbers.size == 1
-        steps = [step for step in self._candidates if (step.numbers.size == 1) == is_scalar]
-        return sorted(steps, key=unlikeliness)[:_MOST_PARTNERS]
+        partners = [(s, runs) for s in candidates for runs in self._lined_up(ours, s)]
+        return [runs for _, runs in sorted(partners, key=unlikeliness)[:_MOST_PARTNERS]]
+
+    def _lined_up(self, ours: Step, theirs: Step) -> Iterator[Runs]:
+        """The ways in which the runs of their statement can stand beside ours, from this one on."""
+        our_runs, their_runs = self._our_runs[ours.origin], self._their_runs[theirs.origin]
+        if is_series(our_runs) and theirs.numbers.size == our_runs[-1].run + 1:
+            yield as_series(theirs)[ours.run :]
+        if is_series(their_runs) and ours.numbers.size == len(their_runs):
+            yield [as_vector(their_runs)]
+        if (ours.numbers.size == 1) != (theirs.numbers.size == 1):
+            return
+        is_repeated = ours.event.pass_number and len(our_runs) > 1
+        if is_repeated and len(their_runs) == 1 and theirs.event.site.kind == "loop":
+            return
+        # Their first unmatched run may be late, if an earlier one matched something by chance.
+        abreast = (step for step in their_runs if step.run == ours.run and ours.event.pass_number)
+        for first in dict.fromkeys([*abreast, theirs]):
+            yield _from_here(their_runs, first)
 
     @cached_property
     def _candidates(self) -> list[Step]:
@@ -152,34 +205,57 @@ class Alignment:
             parts = parts_of(value)
             return all(self._we_have.has(x) or self._we_have.has_rearranged(x) for x in parts)
 
-        return [s for s in self._candidates if all(map(is_shared, s.event.inputs.values()))]
+        def read(step: Step) -> Iterator[Value]:
+            """Without a vector that it is filling in, which the other run may never have."""
+            filled = step.output if step.cells is not None else None
+            return (value for name, value in step.event.inputs.items() if name != filled)
 
-    def _correspond(self, ours: Step, theirs: Step) -> bool:
-        our_runs, their_runs = _from_here(self._ours, ours), _from_here(self._theirs, theirs)
+        return [step for step in self._candidates if all(map(is_shared, read(step)))]
+
+    def _best_partner(self, our_runs: Runs, partners: Sequence[Runs]) -> Runs | None:
+        """The one whose numbers take the left run furthest along the right one."""
+        best, furthest = None, 0.0
+        for their_runs in partners:
+            progress = self._progress_with(our_runs, their_runs)
+            if progress > furthest:
+                best, furthest = their_runs, progress
+            if progress == np.inf:
+                break
+        return best
+
+    def _progress_with(self, our_runs: Runs, their_runs: Runs) -> float:
+        """How many more of the right run's values it reaches. Infinite if the results agree."""
+        ours, theirs = self._first_unequal(our_runs, their_runs)
         goals = self._goals(their_runs)
+        # What the right run computed from values that the left lacks may well be a consequence.
+        is_first = any(step.event is theirs.event for step in self._frontier)
+        if not goals or not (is_first or theirs.is_telling or not ours.is_telling):
+            return 0
         may_be_positions = is_whole(theirs.numbers) and is_whole(ours.numbers)
         for shift in (0, -1) if may_be_positions and theirs.numbers.min() >= 1 else (0,):
-            if not goals or self._same(ours.numbers, theirs.numbers + shift):
+            if self._same(ours.numbers, theirs.numbers + shift):
                 continue
             patched = self._rerun(transplant(our_runs, their_runs, shift))
-            if not any(map(Seen(patched.trace, self._rtol).has, goals)):
-                continue
-            if self._trial.with_outcome(0, patched.outcome).agrees:
-                return True
+            reached = sum(map(Seen(patched.trace, self._rtol).has, goals))
+            if reached and self._trial.with_outcome(0, patched.outcome).agrees:
+                return np.inf
             # There may be a second slip, or more passes than were traced.
-            if ours.event in self._leading_to_result and not self._is_rearranged(ours):
-                return True
-        return False
+            matters = ours.event in self._leading_to_result and not self._is_rearranged(ours)
+            if matters and reached >= (1 if is_first else 2):
+                return reached
+        return 0
 
     def _goals(self, their_runs: Sequence[Step]) -> list[Floats]:
         """The right run's values that the left run would reach if these steps were its own."""
-        start = self._theirs.index(their_runs[0])
+        start = next(at for at, s in enumerate(self._theirs) if s.event is their_runs[0].event)
         # That the transplanted numbers themselves turn up proves nothing.
+        given = [step.numbers for step in their_runs]
+        given.append(np.concatenate([numbers.ravel() for numbers in given]))
         goals = [
             step
             for step in self._theirs[start:]
             if step in self._unreached
-            and not any(self._same(step.numbers, run.numbers) for run in their_runs)
+            and not any(self._same(step.numbers, numbers) for numbers in given)
         ]
         if their_runs[0].event.pass_number and their_runs[0] not in self._frontier:
             # An iteration converges from almost anywhere, so only its next passes are evidence.
@@ -258,6 +334,23 @@ class Alignment:
             apart.append(len({step.origin for step in earlier if step in own}))
             shared = len({step.origin for step in earlier if step not in own})
         return shared > min(apart)
+
+
+def _read_by(reader: Step, steps: Sequence[Step]) -> list[Step]:
+    read = reader.event.inputs
+    givers = (s for s in steps if s.event.outputs[s.output] is read.get(s.output) and s.is_telling)
+    return [step for step in _firsts(list(givers)) if step.output != reader.output]
+
+
+def _is_a_size(step: Step) -> bool:
+    """Such as n = len(x), which the other run has as much as this one."""
+    sizes = {size for value in step.event.inputs.values() for size in value.numbers.shape}
+    return step.numbers.size == 1 and step.numbers.item() in sizes
+
+
+def _are_of_other_passes(first: Step, second: Step) -> bool:
+    passes = first.event.pass_number, second.event.pass_number
+    return all(passes) and passes[0] != passes[1]
 
 
 def _firsts(steps: Sequence[Step]) -> Iterator[Step]:

@@ -56,6 +56,8 @@ class Divergence:
 
     python: Place
     r: Place
+    # The temporaries that those two lines read and that only one side has.
+    one_sided: tuple[Place, ...] = ()
 
     @property
     def sentence(self) -> str:
@@ -65,7 +67,11 @@ class Divergence:
         return f"They first part at {gap.path}: Python {gap.left}, R {gap.right}"
 
     def __str__(self) -> str:
-        return f"{self.sentence}\n  {self.python}\n  {self.r}"
+        lines = [self.sentence, f"  {self.python}", f"  {self.r}"]
+        if self.one_sided:
+            named = ", ".join(f"{each.name} ({each.where})" for each in self.one_sided[:4])
+            lines.append(f"  The slip may also be in what only one side has: {named}")
+        return "\n".join(lines)
 
 
 def find_divergence(runner: PairRunner, trial: Trial, budget: Budget) -> Divergence | None:
@@ -94,8 +100,12 @@ def divergence_of_runs(
     trial: Trial, left: TracedRun, right: TracedRun, rerun: Callable[[Patch], TracedRun]
 ) -> Divergence | None:
     """`rerun` traces the left side again, with a value replaced."""
-    steps = Alignment(trial, left, right, rerun).first_difference()
-    return steps and Divergence(place_of(steps[0], left), place_of(steps[1], right))
+    alignment = Alignment(trial, left, right, rerun)
+    if not (steps := alignment.first_difference()):
+        return None
+    ours, theirs = alignment.one_sided(*steps)
+    one_sided = *(place_of(s, left) for s in ours), *(place_of(s, right) for s in theirs)
+    return Divergence(place_of(steps[0], left), place_of(steps[1], right), one_sided)
 
 
 def _is_repeated(plain: Outcome, traced: Outcome, trial: Trial) -> bool:

@@ -1,8 +1,8 @@
 """A trace as steps: the numbers that each statement newly gave, which is what two runs share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +12,9 @@ from crossfoot.core.trace import Event, Site, Trace, Value
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import is_whole
 
-# A statement, one of its outputs and, for a frame, the position of one column.
-Origin = tuple[Site, str, int | None]
+# A statement, one of its outputs, and which part of that: a frame's column, or some cells.
+Origin = tuple[Site, str, int | str | None]
+_SHORTEST_SERIES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,8 @@ class Step:
 
     @property
     def origin(self) -> Origin:
-        return self.event.site, self.output, self.column
+        is_extra = self.cells is not None and not self.event.pass_number
+        return self.event.site, self.output, "cells" if is_extra else self.column
 
     @property
     def label(self) -> str:
@@ -64,11 +66,13 @@ def _steps(event: Event, name: str, value: Value, run: int) -> Iterator[Step]:
                 yield Step(event, name, run, column, column=index)
         return
     cells = None
-    if before is not None and event.site.kind == "statement" and event.pass_number:
+    if before is not None and event.site.kind == "statement" and before.numbers.ndim:
         cells = _changed_cells(before.numbers, numbers)
-    if cells is None or cells.all():
+    is_partial = cells is not None and not cells.all()
+    # After `x[1] <- ...` the other run may have that cell, or, unless more passes follow, all of x.
+    if not (is_partial and event.pass_number):
         yield Step(event, name, run, numbers)
-    elif cells.any():
+    if is_partial and cells is not None and cells.any():
         yield Step(event, name, run, numbers[cells], cells=cells)
 
 
@@ -81,6 +85,28 @@ def _changed_cells(before: Floats, after: Floats) -> NDArray[np.bool_] | None:
     if after.size > before.size and np.array_equal(start, before.ravel(), equal_nan=True):
         return np.arange(after.size).reshape(after.shape) >= before.size
     return None
+
+
+def runs_by_origin(steps: Iterable[Step]) -> dict[Origin, list[Step]]:
+    runs = defaultdict(list)
+    for step in steps:
+        runs[step.origin].append(step)
+    return runs
+
+
+def is_series(runs: Sequence[Step]) -> bool:
+    """Whether a loop gave one number in each pass, where other code would have a vector."""
+    are_single = all(step.numbers.size == 1 and step.event.pass_number for step in runs)
+    return are_single and len(runs) >= _SHORTEST_SERIES
+
+
+def as_vector(series: Sequence[Step]) -> Step:
+    return replace(series[0], numbers=np.concatenate([step.numbers.ravel() for step in series]))
+
+
+def as_series(vector: Step) -> list[Step]:
+    cells = vector.numbers.ravel()
+    return [replace(vector, run=run, numbers=cells[run : run + 1]) for run in range(cells.size)]
 
 
 def parts_of(value: Value) -> Iterable[Floats]:
@@ -102,7 +128,9 @@ class Seen:
         values = {value for e in trace for value in (*e.inputs.values(), *e.outputs.values())}
         arrays = [value.numbers for value in values]
         arrays += [part for value in values for part in parts_of(value)]
-        arrays += [step.numbers for step in steps_of(trace)]
+        for runs in runs_by_origin(steps_of(trace)).values():
+            arrays += [step.numbers for step in runs]
+            arrays += [as_vector(runs).numbers] if is_series(runs) else []
         by_size: dict[int, dict[bytes, Floats]] = defaultdict(dict)
         for flat in (flat for array in arrays for flat in layouts(array)):
             by_size[flat.size][flat.tobytes()] = flat
@@ -112,6 +140,13 @@ class Seen:
         """In any layout."""
         rows = self._by_size.get(numbers.size)
         return rows is not None and bool(are_close(rows, numbers.ravel(), self._rtol).any())
+
+    def has_cell(self, number: Floats, at: int, size: int) -> bool:
+        """At this position of a vector of this size."""
+        rows = self._by_size.get(size)
+        if rows is None or at >= size:
+            return False
+        return bool(are_close(rows[:, at : at + 1], number.ravel(), self._rtol).any())
 
     def has_rearranged(self, numbers: Floats) -> bool:
         """In another order, with other signs, or as positions from another start."""

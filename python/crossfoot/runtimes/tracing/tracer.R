@@ -131,7 +131,14 @@ is_time_limit <- function(condition) grepl("reached elapsed time", conditionMess
 is_noted <- function(value) is.numeric(value) || (tracer$notes_logicals && is.logical(value))
 
 see_value <- function(running, when, name, value) {
-  if (missing(value) || !(is_noted(value) || is.list(value))) {
+  if (missing(value)) {
+    return()
+  }
+  # An object of a reference class or an R6 class is noted by its fields.
+  if (inherits(value, c("envRefClass", "R6"))) {
+    value <- Filter(is.numeric, as.list(as.environment(value), sorted = TRUE))
+  }
+  if (!(is_noted(value) || is.list(value))) {
     return()
   }
   key <- paste0(name, "=")

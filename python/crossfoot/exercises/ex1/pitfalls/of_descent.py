@@ -192,6 +192,20 @@ def gradient_without_features(X: Floats, errors: Floats) -> Floats:
 
 
 @weighted_sums.pitfall(
+    fix="Keep one sum for each coefficient: X'(X theta - y) is already summed over the rows.",
+    clue=rf"sum|mean | {_UPDATES_THETA}",
+    edit=Edit("python", "X.T @ (X @ theta - y) / len(y)", "np.sum(X.T @ (X @ theta - y)) / len(y)"),
+    example=_AFTER_1500,
+)
+def gradient_collapsed(X: Floats, errors: Floats) -> Floats:
+    """The gradients of all the coefficients are added into one number.
+
+    Every coefficient then takes the same step.
+    """
+    return np.full(X.shape[1], np.sum(X.T @ errors))
+
+
+@weighted_sums.pitfall(
     fix="Add each row's term to the sum.",
     clue=r"^\s+\w+(\[.*\])?\s*(<-|=)[^=].*-",
     edit=Edit("python", "X.T @ (X @ theta - y) / len(y)", "X[-1] * (X @ theta - y)[-1] / len(y)"),

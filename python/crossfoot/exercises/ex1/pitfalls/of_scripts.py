@@ -50,7 +50,7 @@ mixed_standard_deviations.variant({returned_spread: lambda _, X, ddof: X.std(0, 
 
 
 @query_rows.pitfall(
-    fix="Take the training means off the query, and divide by the training standard deviations.",
+    fix="Scale the query with the table's means and deviations, taken before it was scaled.",
     edit=Edit("r", "scale(queries, center = scaled$means, scale = scaled$sds)", "queries"),
     example=_price(),
 )

@@ -131,7 +131,7 @@ def _wrong_descents(loop: Loop, run: ScriptRun) -> list[Descent]:
 
 def _judge(descent: Descent) -> Fit:
     loop, dataset = descent.loop.event, descent.dataset
-    end, steps, theta = numbers_in(loop.outputs.values()), loop.passes, None
+    end, steps, theta = descent.loop.end, loop.passes, None
     for made in descent.loop.counts:
         if theta is None and (theta := find_all(descent.after(made), end)) is not None:
             steps = made

@@ -89,6 +89,11 @@ class Loop:
         return [self.event.passes, self.event.passes - 1]
 
     @property
+    def end(self) -> Floats:
+        """The numbers that its last theta is among."""
+        return numbers_in(self.event.outputs.values())
+
+    @property
     def feeds_itself(self) -> bool:
         """Whether each pass goes on from the last, as against visiting the points of a grid."""
         return True
@@ -107,6 +112,13 @@ class RepeatedCall(Loop):
     def counts(self) -> list[int]:
         """The calls are not counted, so it is one of the numbers that it was given."""
         return [count - less for count in _counts_among(self.settings) for less in (0, 1)]
+
+    @property
+    def end(self) -> Floats:
+        """It may give a long list of thetas, from which a later statement takes the last."""
+        later = self.trace.events[self.trace.events.index(self.traced) :]
+        picked = numbers_in((value for event in later for value in event.outputs.values()), SHORT)
+        return np.append(super().end, picked)
 
     @property
     def feeds_itself(self) -> bool:

@@ -139,7 +139,10 @@ def find_predictions(run: ScriptRun, fits: Sequence[Fit]) -> Iterator[Result]:
     named = [(each, result) for each in open_ones if (result := _named(each, run.language))]
     for candidate, result in named:
         others = [(other, its) for other, its in named if other is not candidate]
-        if not any(candidate.event in other.behind for other, _ in others):
+        is_a_loop_of_them = candidate.event.site.kind == "loop" and any(
+            other.event in candidate.event.inner for other, _ in others
+        )
+        if not is_a_loop_of_them and not any(candidate.event in o.behind for o, _ in others):
             # The line that made the mistake, and not the one that prints it.
             same = (its for o, its in others if o.event in candidate.behind)
             yield next((its for its in same if its.pitfalls == result.pitfalls), result)
@@ -176,6 +179,8 @@ def _candidates(run: ScriptRun, fits: Sequence[Fit]) -> Iterator[Candidate]:
         behind = run.trace.ancestors(event, stop_at=lambda value: bool(fits_in(value)))
         behind = [each for each in behind if each not in in_fits]
         used = dict.fromkeys(f for each in behind for v in each.all_inputs() for f in fits_in(v))
+        # A function's theta may go straight into the product, with no variable between.
+        used |= dict.fromkeys(f for f in usable if any(f.event in each.inner for each in behind))
         written = written_numbers(behind) if used else []
         if questions := [question for fit in used for question in _questions(fit, written)]:
             yield Candidate(event, behind, questions, fresh)
