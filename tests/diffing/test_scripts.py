@@ -39,7 +39,7 @@ write.csv(s[3:1, ], "{out}")
 """
     result = scripts(python, r, "--key", "g", "--json", seconds=300)
     assert result.status == 1
-    assert "quantile in R gets type = 7 (s.R:3), on all 7" in result.data["cause"]["sentence"]
+    assert "quantile in R gets type = 7 (s.R:3), on all 9" in result.data["cause"]["sentence"]
     assert [place["line"] for place in result.data["divergence"]["places"]] == [4, 3]
     assert contents(log.parent) == {log: b"mine\n"}
 
@@ -62,6 +62,12 @@ def test_an_option_without_other_inputs_says_so(diff):
     files = {"a.py": "import numpy as np\nv = np.var([1, 2, 7.5])", "a.R": "v <- var(c(1, 2, 7.5))"}
     text = diff(files, "a.R", "a.py", "--explain-seconds", 300).text
     assert "ddof=1 (a.py:2), on the scripts' own data" in text
+
+
+def test_an_option_that_takes_a_result_away_is_no_cause(scripts):
+    python = 'import numpy as np\nv = np.sum(np.ones((2, 3)), axis=0)\nd.to_csv("t.csv")'
+    text = scripts(python, 'v <- c(7, 8, 9)\nwrite.csv(d, "t.csv")', seconds=300).text
+    assert "Cause not identified" in text
 
 
 def test_random_results_get_no_cause(scripts):
@@ -92,6 +98,9 @@ shutil.rmtree("{far}/old")
 os.makedirs("{far}/new/deep")
 d.to_csv("{far}/new/deep/tmp")
 os.replace("{far}/new/deep/tmp", "{far}/new/deep/t.csv")
+import numpy
+numpy.savetxt("{far}/ones.log", [1])
+assert numpy.loadtxt("{far}/ones.log") == 1
 assert os.path.exists("{far}/new/deep/t.csv") and not os.path.exists("data.csv")
 """
     r = f"""setwd("{Path.cwd()}")
@@ -158,6 +167,8 @@ def test_a_script_that_fails_is_never_agreement(scripts, python, r, told):
 
 def test_nothing_compared_is_never_agreement(scripts):
     assert "Nothing was compared" in scripts("del d", "").text
+    only_input = scripts("print(d.x.mean())", "median(d$x)")
+    assert (only_input.status, "only the data that they read" in only_input.text) == (1, True)
     assert scripts('d[:0].to_csv("t.csv")', 'write.csv(d[0, ], "t.csv")').status == 1
     assert scripts('d.to_json("t.json")', 'save(d, file = "t.RData")').status == 1
 

@@ -63,6 +63,7 @@ def test_a_table_is_the_same_however_it_was_saved(texts, saved):
         (["2024-01-02", "NA"], ["2024-01-02 00:00:00", "NaT"]),
         (["2024-01-02T10:00:00Z"], ["2024-01-02 11:00:00+01:00"]),
         (["Inf", "-Inf", "1e+05"], ["inf", "-inf", "100000.0"]),
+        (['"1,234.5"', "\u22122"], [1234.5, -2]),
         (["<0.001", "0.50"], ["<0.001", "0.5"]),
     ],
 )
@@ -89,6 +90,7 @@ def test_spelling_and_written_digits_are_no_difference(texts, left, right):
         ([*range(300), "007"], [*range(300), "7"]),
         (["None", "Mild"], ["", "Mild"]),
         (["0"], ["NA"]),
+        (["$5"], ["€5"]),
         (["a "], ["a"]),
     ],
 )
@@ -117,6 +119,10 @@ def test_row_names_that_are_labels_are_compared(texts):
     assert texts(",b\nIntercept,1.5\ng[T.b],2.5\n", r, *terms).status == 0
     assert texts(",b\nIntercept,1.5\ng[T.c],2.5\n", r, *terms).status == 1
     assert texts("cyl,n\n4,11\n6,7\n", '"","n"\n"4",11\n"8",7\n').status == 1
+
+
+def test_a_point_beside_decimal_commas_sets_off_thousands(texts):
+    assert texts("n,x\n1200,2.5\n", "n;x\n1.200;2,5\n").status == 0
 
 
 def test_a_row_of_missing_values_is_a_row(texts):

@@ -43,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--python-args", type=shlex.split, default=[], metavar="TEXT", help="for the Python script")
     add("--r-args", type=shlex.split, default=[], metavar="TEXT", help="for the R script")
     add("--timeout", type=seconds, metavar="SECONDS", help="for each script (default: no limit)")
-    add("--explain-seconds", type=seconds, default=30, metavar="SECONDS", help="default: 30")
+    add("--explain-seconds", type=seconds, default=60, metavar="SECONDS", help="default: 60")
     add("--show", type=count, default=10, metavar="N", help="the lines of each list (default: 10)")
     add("--json", action="store_true", help="print only JSON, with every row and cell that differs")
     add("--html", type=Path, metavar="FILE", help="also write a self-contained page")

@@ -80,7 +80,7 @@ class Leaf:
         if not any(self.written) or not self.numeric or self.integers or not remaining.any():
             return []
         found = []
-        sides = self.left.real.astype(float), self.right.real.astype(float)
+        sides = np.asarray(self.left.real, float), np.asarray(self.right.real, float)
         for side, written in enumerate(self.written):
             ours, theirs = sides[side], sides[1 - side]
             for digits in written_digits(ours, theirs, written) if written else ():

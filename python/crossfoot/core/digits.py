@@ -19,7 +19,7 @@ _MOST_DIGITS = 15
 _FEWEST_DECIMALS, _FEWEST_SIGNIFICANT = 2, 3
 # A median or a quartile has up to two digits more than short data, with no rounding anywhere.
 _SHORT_DATA, _GAINED_DIGITS = 6, 2
-_SAMPLE = 1000
+_SAMPLE = 5000
 # With no leading zero, which makes a code of it.
 _NUMBER = re.compile(r"\s*[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?\s*")
 
@@ -65,36 +65,42 @@ class Digits:
 
 def written_digits(column: Floats, other: Floats, written: Written) -> list[Digits]:
     """The ways in which `column` is seen to be rounded, beside the other side's numbers."""
-    found = [Digits(_MOST_DIGITS, significant=True)]
+    most = Digits(_MOST_DIGITS, significant=True)
     if written.fixed_decimals is not None:
-        return [*found, Digits(written.fixed_decimals, significant=False)]
+        digits: Digits | None = Digits(written.fixed_decimals, significant=False)
+    else:
+        digits = _cut_to(sample_of(column), sample_of(other), written.exponents)
+    return [most, digits] if digits and digits.hold(column).all() else [most]
+
+
+def _cut_to(column: Floats, other: Floats, exponents: bool) -> Digits | None:
     both = np.isfinite(column) & np.isfinite(other)
     column, other = column[both], other[both]
     decimals, significant = (digits_needed(column, kind) for kind in (False, True))
-    if decimals and decimals.count == 0 and not written.exponents:
-        return found
-    extra = _GAINED_DIGITS if significant and significant.count < _SHORT_DATA else 0
     formats = [
         (digits, ~Digits(digits.count - 1, digits.significant).hold(column))
         for digits, fewest in ((decimals, _FEWEST_DECIMALS), (significant, _FEWEST_SIGNIFICANT))
         if digits and digits.count >= fewest
     ]
+    if not formats or (decimals and decimals.count == 0 and not exponents):
+        return None
     # The likelier format is the one of which more numbers use every digit.
-    for digits, full in sorted(formats, key=lambda each: -each[1].sum())[:1]:
-        # If those numbers were cut, the other side's go on.
-        longer = ~Digits(digits.count + extra, digits.significant).hold(other[full])
-        if 2 * longer.sum() > longer.size:
-            found.append(digits)
-    return found
+    digits, full = max(formats, key=lambda each: each[1].sum())
+    # If those numbers were cut, the other side's go on.
+    extra = _GAINED_DIGITS if significant and significant.count < _SHORT_DATA else 0
+    longer = ~Digits(digits.count + extra, digits.significant).hold(other[full])
+    return digits if 2 * longer.sum() > longer.size else None
+
+
+def sample_of(numbers: Floats) -> Floats:
+    """Enough to tell a format by, from all through them."""
+    return numbers[:: 1 + len(numbers) // _SAMPLE]
 
 
 def digits_needed(numbers: Floats, significant: bool) -> Digits | None:
     """The fewest that hold all the numbers. None if they have nearly all that a double has."""
-    for count in range(_MOST_DIGITS - 2):
-        digits = Digits(count, significant)
-        if digits.hold(numbers[:_SAMPLE]).all() and digits.hold(numbers).all():
-            return digits
-    return None
+    choices = (Digits(count, significant) for count in range(_MOST_DIGITS - 2))
+    return next((digits for digits in choices if digits.hold(numbers).all()), None)
 
 
 def numbers_in(texts: NDArray[Any]) -> Floats:

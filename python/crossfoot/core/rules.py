@@ -63,7 +63,9 @@ class Rules:
         for word in sorted(frozenset().union(*freedoms.values()) - set(FREEDOMS)):
             raise ValueError(f"up_to cannot be {word!r}. Choose from: {', '.join(FREEDOMS)}.")
         new_names = _new_names({} if rename is None else rename)
-        columns = tuple(dict.fromkeys(new_names.get(key, key) for key in _words(keys)))
+        columns = tuple(
+            dict.fromkeys(new_names.get(key, key) for key in map(spell_label, _words(keys)))
+        )
         ignored, kept = (tuple(map(_path, _words(words))) for words in (ignore, only))
         rules = cls(_by_field(rtol), _by_field(atol), freedoms, ignored, kept, columns, new_names)
         for path in (*rules.rtol, *rules.atol):

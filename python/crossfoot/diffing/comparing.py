@@ -12,7 +12,9 @@ from crossfoot.diffing.partners import pair_files, pair_sheets, pair_variables
 from crossfoot.diffing.result import Compared, Diff, Results
 from crossfoot.diffing.table import Table
 from crossfoot.diffing.tables import column_names, compare_tables, rules_for
+from crossfoot.parity.divergence.alignment import POSITION_FUNCTIONS
 
+_READING = re.compile(r"f?read\w*(\.\w+)*")
 _PATH = re.compile(r".*([\\/].*|\.[A-Za-z]\w{1,7})")
 # Files that hold results, in a format that is not read.
 _DATA = re.compile(
@@ -53,6 +55,11 @@ def compare_results(
     _add_tables(diff, (left, right), rules, named)
     has_tables = bool(diff.compared)
     _add_variables(diff, left, right, rules, has_tables)
+    if diff.compared and not has_tables and all(_is_input(x, right) for x in diff.compared):
+        diff.problems.append(
+            "The scripts share only the data that they read. Have them write their results as "
+            "tables, or give their results the same names."
+        )
     for label, results in zip(diff.labels, (left, right), strict=True):
         others = [name for name in results.other_files if name not in rules.ignore]
         unread = [] if has_tables else list(filter(_DATA.fullmatch, others))
@@ -65,6 +72,10 @@ def compare_results(
         if results.escaped:
             diff.notes.append(f"{label} wrote {_some(results.escaped)} in your own folders.")
     return diff
+
+
+def _is_input(variable: Compared, r: Results) -> bool:
+    return any(map(_READING.fullmatch, r.calls[variable.names[1]][:1]))
 
 
 def _some(names: Sequence[str]) -> str:
@@ -111,7 +122,8 @@ def _add_variables(
         if ours is None or theirs is None or (_is_path(ours) and _is_path(theirs)):
             skipped.append(names[1])
         elif compared := _compare_variables(names, ours, theirs, rules):
-            if names[1] in right.positions and (shifted := _from_one(names, ours, theirs, rules)):
+            is_position = POSITION_FUNCTIONS.intersection(right.calls[names[1]])
+            if is_position and (shifted := _from_one(names, ours, theirs, rules)):
                 compared = shifted
             diff.compared.append(replace(compared, any_structure=has_tables))
     if skipped:

@@ -16,7 +16,7 @@ from crossfoot.core.function import Call
 from crossfoot.core.judge import compare_outcomes
 from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules
-from crossfoot.diffing.result import Compared, Diff, Explanation, Parting, Results
+from crossfoot.diffing.result import Compared, Diff, Explanation, Parting, Results, describe
 from crossfoot.diffing.scripts import Script
 from crossfoot.diffing.worker.redirection import TEXT_SUFFIXES
 from crossfoot.parity.budget import Budget, OutOfTime
@@ -30,9 +30,9 @@ from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Trial
 
 # The part of the time that finding the line may take, and that one run with a foreign value may.
-_FOR_TRACING, _FOR_ONE_RUN = 0.5, 0.2
+_FOR_TRACING, _FOR_ONE_RUN = 0.25, 0.2
 # The share of the input's rows in each further input.
-_SHARES = (0.9, 0.8, 0.7, 0.85, 0.75, 0.6)
+_SHARES = (0.9, 0.8, 0.7, 0.6, 0.85, 0.75, 0.65, 0.55)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,6 +61,8 @@ def explain(scripts: tuple[Script, Script], trial: ScriptTrial, seconds: float) 
     if any(outcome.value.escaped for outcome in trial.outcomes):
         told = "No cause was looked for, since running the scripts again could change your files."
         return replace(found, unfinished=told)
+    for script in scripts:
+        script.prepare_reruns()
     budget, search = Budget(seconds), None
     runner = budget.limiting(Runner(*scripts, trial.rules))
     try:
@@ -74,7 +76,7 @@ def explain(scripts: tuple[Script, Script], trial: ScriptTrial, seconds: float) 
         with tempfile.TemporaryDirectory(prefix="crossfoot-") as folder:
             evidence = _RowSamples(runner, trial, Path(folder))
             search = _ScriptOptions(runner, trial, options, evidence, suspects)
-            if search.try_singles() is None:
+            if search.try_singles() is None and trial.findings.failing:
                 search.try_pairs()
     except OutOfTime:
         told = (
@@ -145,7 +147,7 @@ def _first_difference(compared: Compared, leaf: Leaf | None) -> str:
     difference = replace(leaf.difference() if leaf else compared.mismatches[0], detail="")
     is_frame = compared.kind == "variable" and compared.rows
     inside = f"{compared.names[1]}, " if is_frame else ""
-    return f"They are first seen to differ at {inside}{difference.describe('Python', 'R')}"
+    return f"They are first seen to differ at {inside}{describe(difference, ('Python', 'R'))}"
 
 
 def _first_giving(run: TracedRun, leaf: Leaf, side: int) -> Place | None:
@@ -173,7 +175,10 @@ class _RowSamples(Evidence):
     def _ordinary(self) -> tuple[list[Trial], bool]:
         left, right = self._runner.sides
         trials = [replace(self._trial, call=c, left=left(c), right=right(c)) for c in self._calls()]
-        return [trial for trial in trials if trial.left.ok and trial.right.ok], False
+        # A sample may lack what the scripts count on, such as one of the groups.
+        known = {mismatch.path for mismatch in self._trial.findings.mismatches}
+        ran = [trial for trial in trials if trial.left.ok and trial.right.ok]
+        return [x for x in ran if known.issuperset(m.path for m in x.findings.mismatches)], False
 
     def _calls(self) -> Iterator[Call]:
         shared = set(self._trial.left.value.inputs) & set(self._trial.right.value.inputs)
@@ -189,9 +194,25 @@ class _RowSamples(Evidence):
             yield Call({largest: str(sample)})
 
 
+def _compared_parts(trial: Trial, differing: bool = False) -> set[tuple[str, str]]:
+    """Each table or variable, and each of its columns. With `differing`, only those that do."""
+    if not (isinstance(trial, ScriptTrial) and trial.left.ok and trial.right.ok):
+        return set()
+    parts = set()
+    for each in trial.diff.compared:
+        if not (differing and each.agrees):
+            leaves = each.differing if differing else each.findings.leaves
+            paths = ["", *(leaf.path for leaf in leaves if leaf.same_shape)]
+            parts |= {(each.names[1], path) for path in paths}
+    return parts
+
+
 class _ScriptOptions(OptionSearch):
     def _is_fixed(self, change: Change, after: Trial) -> bool:
-        """A sample's mean may be 0 on one side and 1e-17 on the other."""
+        # An option that takes a result away has mended nothing.
+        if not _compared_parts(after) >= _compared_parts(self._trial, differing=True):
+            return False
+        # A sample's mean may be 0 on one side and 1e-17 on the other.
         return after.agrees or (after.call is not self._trial.call and largest_gap(after) < 1e-12)
 
     def _prove(self, attempt: Attempt) -> Cause | None:

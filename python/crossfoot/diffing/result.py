@@ -24,8 +24,8 @@ class Results:
     other_files: tuple[str, ...] = ()
     # Where each file was written, and each variable last set.
     lines: dict[str, int] = field(default_factory=dict)
-    # Variables that R sets from a function such as which.max.
-    positions: tuple[str, ...] = ()
+    # The functions that R's last assignment to each variable calls, the outermost first.
+    calls: dict[str, list[str]] = field(default_factory=dict)
     # The full paths of the tables that it opened or looked for.
     inputs: tuple[str, ...] = ()
     # Tables that could not be kept from their real place.
@@ -70,6 +70,13 @@ class Compared:
     @property
     def has_values(self) -> bool:
         return any(leaf.same_shape and leaf.has_values for leaf in self.findings.leaves)
+
+
+def describe(difference: Difference, labels: tuple[str, str]) -> str:
+    told = difference.left, difference.right
+    if "lacks it" in told and not any(text.startswith("has ") for text in told):
+        return f"{difference.path}: only {labels[told[0] == 'lacks it']} has it"
+    return difference.describe(*labels)
 
 
 @dataclass(frozen=True)

@@ -22,12 +22,12 @@ _NAME = re.compile(r"(?!\d)[\w.]+")
 @dataclass(frozen=True)
 class ScriptSettings:
     # Pairs of files, Python's and R's.
-    tables: Sequence[Sequence[str]] = ()
-    python_arguments: Sequence[str] = ()
-    r_arguments: Sequence[str] = ()
-    sheet: str | None = None
-    timeout: float | None = None
-    explain_seconds: float = 30.0
+    tables: Sequence[Sequence[str]]
+    python_arguments: Sequence[str]
+    r_arguments: Sequence[str]
+    sheet: str | None
+    timeout: float | None
+    explain_seconds: float
 
 
 def diff_scripts(

@@ -1,7 +1,5 @@
 """A script as a function: each call runs it afresh in its workspace, and gives its results."""
 
-import ast
-import contextlib
 import os
 import pickle
 import re
@@ -24,7 +22,6 @@ from crossfoot.diffing.worker.python_main import PRELOADED
 from crossfoot.diffing.worker.redirection import TEMPORARY, TEXT_SUFFIXES
 from crossfoot.diffing.workspace import Workspace
 from crossfoot.fitting.reading.workbooks import WORKBOOK_SUFFIXES
-from crossfoot.parity.divergence.alignment import POSITION_FUNCTIONS
 from crossfoot.parity.divergence.search import TRACED_RUNS
 from crossfoot.runtimes.experiments.python_patches import Patch
 from crossfoot.runtimes.experiments.r_side import changes_in, read_options
@@ -43,7 +40,7 @@ _TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 # A file of these may as well be a log or a model.
 _PERHAPS_TABLES = (*TEXT_SUFFIXES, ".rds")
 # Slow to import, and safe to fork.
-_WORTH_PRELOADING = ("scipy", "sklearn", "statsmodels", "matplotlib")
+_WORTH_PRELOADING = ("scipy", "sklearn", "statsmodels", "matplotlib", "openpyxl", "patsy")
 _QUOTED = re.compile(r"""["']([^"'\n\0]{1,200}\.\w{1,8})["']""")
 
 
@@ -74,6 +71,9 @@ class Script(ABC):
 
     def first_run(self, seconds: float | None) -> Outcome:
         return self._run(Call({}), seconds, confined=False)[0]
+
+    def prepare_reruns(self) -> None:  # noqa: B027 (R needs nothing)
+        """Call it before the script is run many times."""
 
     def __call__(self, call: Call) -> Outcome:
         return self._run(call, None)[0]
@@ -156,7 +156,7 @@ class Script(ABC):
         return replace(
             results,
             other_files=tuple(others),
-            positions=tuple(value.get("positions", ())),
+            calls=value.get("calls", {}),
             inputs=tuple(files["seen"]),
             escaped=tuple(map(self.name_of, escaped)),
         )
@@ -182,10 +182,19 @@ def _has_numbers(table: Table) -> bool:
 
 class PythonScript(Script):
     label = "Python"
+    # The modules that its latest run had imported.
+    _modules: Sequence[str] = ()
+
+    def prepare_reruns(self) -> None:
+        """They are forked from a process that has imported the script's slow libraries."""
+        if any(name in _WORTH_PRELOADING for name in self._modules):
+            self._launcher.close()
+            self._launcher = self._start_launcher()
 
     def _start_launcher(self) -> Launcher:
+        slow = (name for name in self._modules if name.partition(".")[0] in _WORTH_PRELOADING)
         environment = os.environ | {
-            PRELOADED: " ".join(self._slow_imports()),
+            PRELOADED: " ".join(name for name in slow if "._" not in name),
             "MPLBACKEND": "Agg",
             # pyarrow, which pandas imports, would start a thread before the process is confined.
             "JE_ARROW_MALLOC_CONF": "background_thread:false",
@@ -193,19 +202,13 @@ class PythonScript(Script):
         module = "crossfoot.diffing.worker.python_main"
         return Launcher(self.label, Path(sys.executable), module, environment)
 
-    def _slow_imports(self) -> list[str]:
-        names: list[str] = []
-        with contextlib.suppress(SyntaxError, ValueError):
-            for node in ast.walk(ast.parse(self.text)):
-                if isinstance(node, ast.Import | ast.ImportFrom):
-                    package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                    names += (package + alias.name for alias in node.names)
-        return [name for name in names if name.partition(".")[0] in _WORTH_PRELOADING]
-
     def _ask(self, worker: Worker, request: Message, seconds: float | None) -> Message:
         pickled = pickle.dumps(request)
         reply = worker.request({"request": Block(len(pickled), [pickled])}, seconds)
-        return reply if "error" in reply else reply | {"value": pickle.loads(reply["value"])}
+        if "error" in reply:
+            return reply
+        self._modules = reply["modules"]
+        return reply | {"value": pickle.loads(reply["value"])}
 
     def _changes(self, adjustment: Adjustment) -> Message:
         return {"changes": [tuple(change.values()) for change in changes_in(adjustment)]}
@@ -239,7 +242,7 @@ class RScript(Script):
         variables, lines, calls = (dict(value[part]) for part in ("variables", "lines", "calls"))
         value["variables"] = {name: variable_of(each) for name, each in variables.items()}
         value["lines"] = lines
-        value["positions"] = [name for name in calls if POSITION_FUNCTIONS & {*calls[name].split()}]
+        value["calls"] = {name: names.split() for name, names in calls.items()}
         return reply | {"value": value}
 
     def _changes(self, adjustment: Adjustment) -> Message:

@@ -82,7 +82,7 @@ def compare_tables(
 def _with_row_names(table: Table, other: Table, rules: Rules) -> Table:
     """Row names are the first column that only the other table has, or else may be positions."""
     columns, names = table.columns, table.columns.names
-    if not names or names[0] != ROW_NAMES or ROW_NAMES in rules.keys:
+    if not names or names[0] != ROW_NAMES:
         return table
     cells, theirs = columns.items[0], other.columns.names or (ROW_NAMES,)
     assert isinstance(cells, Cells)
@@ -91,6 +91,6 @@ def _with_row_names(table: Table, other: Table, rules: Rules) -> Table:
     renamed = {*rules.rename, *rules.rename.values()}
     if theirs[0] not in (*names, *renamed) and (not counting or theirs[0] in rules.keys):
         return replace(table, columns=replace(columns, names=(theirs[0], *names[1:])))
-    if whole:
+    if whole and not (ROW_NAMES in rules.keys and theirs[0] == ROW_NAMES):
         return replace(table, columns=Fields(columns.items[1:], names[1:], is_table=True))
     return table

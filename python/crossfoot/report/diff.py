@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from crossfoot.core.differences import Difference, Leaf, row_differences
-from crossfoot.core.digits import digits_needed
+from crossfoot.core.differences import Leaf, row_differences
+from crossfoot.core.digits import digits_needed, sample_of
 from crossfoot.core.forms import NumberType, show_cell
 from crossfoot.core.tolerance import relative_gaps
-from crossfoot.diffing.result import Compared, Diff
+from crossfoot.diffing.result import Compared, Diff, describe
 from crossfoot.report import terminal
 from crossfoot.report.text import plural
 
@@ -83,29 +83,26 @@ def _section(compared: Compared, labels: tuple[str, str], most: int) -> Section:
     mismatches = compared.mismatches
     if compared.findings.keyed:
         # The listings say these in full.
-        mismatches = [each for each in mismatches if each not in _listed_above(compared)]
+        listed = row_differences(compared.findings.keyed[0])
+        mismatches = [each for each in mismatches if each not in listed]
     if compared.differing:
-        listings += [_by_column(compared, labels), _cells(compared, labels, most)]
+        listings += [_by_column(compared), _cells(compared, labels, most)]
     remarks = [*_remarks(compared, labels), *compared.notes]
     tone = "bad" if not compared.agrees else "good" if compared.findings.agrees else "doubtful"
-    told = [each.describe(*labels) for each in mismatches]
+    told = [describe(each, labels) for each in mismatches]
     if len(told) > max(most, 1):
         told[most:] = [f"and {len(told) - most:,} more"]
     return Section(_heading(compared), tone, told, listings, remarks)
 
 
-def _listed_above(compared: Compared) -> list[Difference]:
-    return row_differences(compared.findings.keyed[0])
-
-
 def _heading(compared: Compared) -> str:
-    names = " and ".join(dict.fromkeys(compared.names))
+    names = " / ".join(dict.fromkeys(compared.names))
     state = "differs" if not compared.agrees else "agrees"
     if compared.agrees and not compared.findings.agrees:
         state = "is laid out differently, so it was not compared in full"
     elif compared.agrees and not compared.has_values:
         state = "has no values"
-    heading = f"{compared.kind.capitalize()} {names.replace(' and ', ' / ', 1)} {state}"
+    heading = f"{compared.kind.capitalize()} {names} {state}"
     if compared.findings.keyed:
         side = compared.findings.keyed[0].right
         return f"{heading}: {plural(len(side.matched), 'row')} matched by {', '.join(side.keys)}."
@@ -141,7 +138,7 @@ def largest_gaps(leaf: Leaf) -> tuple[float, float] | None:
     return float(np.abs(left - right).max()), float(relative_gaps(left, right).max())
 
 
-def _by_column(compared: Compared, labels: tuple[str, str]) -> Listing:
+def _by_column(compared: Compared) -> Listing:
     rows = []
     for leaf in compared.differing:
         gaps = [f"{gap:.3g}" for gap in largest_gaps(leaf) or ()] or ["", ""]
@@ -204,19 +201,19 @@ def _remarks(compared: Compared, labels: tuple[str, str]) -> Iterator[str]:
                 f"If they are, pass --atol {leaf.path}={allowance:g}."
             )
     if compared.rows and compared.differing and not compared.findings.keyed:
-        yield "Rows were compared in their order. To match them by columns, use --key."
+        yield "To match the rows by some of their columns, use --key."
 
 
 def _if_rounded(leaf: Leaf) -> float | None:
     """Half a unit of the last decimal of the shorter side, if that covers every gap."""
-    if not any(leaf.written) or not leaf.numeric or leaf.integers:
+    if not any(leaf.written) or not leaf.numeric or leaf.integers or leaf.wrong.mean() <= 0.5:
         return None
     sides = leaf.left.real.astype(float), leaf.right.real.astype(float)
     for short, long in (sides, sides[::-1]):
-        decimals = digits_needed(short, significant=False)
+        decimals = digits_needed(sample_of(short), significant=False)
         if decimals and decimals.cover(short[leaf.wrong], long[leaf.wrong]).all():
             # A little more, so that an exact half is within it.
-            return 0.51 * 10.0**-decimals.count if leaf.wrong.mean() > 0.5 else None
+            return 0.51 * 10.0**-decimals.count
     return None
 
 
@@ -224,18 +221,14 @@ def print_diff(diff: Diff, most: int) -> None:
     styles = {"good": terminal.GOOD, "bad": terminal.BAD, "doubtful": terminal.DOUBTFUL}
     for section in sections(diff, most):
         terminal.say(section.heading, styles[section.tone])
-        for mismatch in section.mismatches:
-            terminal.say(mismatch, indent=2)
+        terminal.say("".join(f"  {mismatch}\n" for mismatch in section.mismatches))
         for listing in section.listings:
-            terminal.say(f"\n{listing.title}:")
-            more = [f"and {listing.more:,} more (see --show)"] if listing.more else []
-            if listing.rows:
-                terminal.table(listing.headings, listing.rows)
-            for line in more:
-                terminal.say(line)
-        for remark in section.remarks:
-            terminal.say(remark, indent=2)
-        terminal.say()
+            terminal.say(f"{listing.title}:")
+            terminal.table(listing.headings, listing.rows)
+            if listing.more:
+                terminal.say(f"And {listing.more:,} more, which --show or --json lists.\n")
+        if section.remarks:
+            terminal.say("\n".join([*section.remarks, ""]))
     for note in diff.notes:
         terminal.say(note)
     for problem in diff.problems:

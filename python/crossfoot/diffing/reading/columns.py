@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from crossfoot.core.digits import Written
 from crossfoot.core.forms import Cells, as_form
+from crossfoot.fitting.reading.numbers import parse
 
 MISSING = ["", "NA", "<NA>", "NaN", "nan", "NaT", "#N/A"]
 # Among words these are words: a severity can be "None".
@@ -18,7 +19,8 @@ _MISSING_AMONG_NUMBERS = {*MISSING, ".", "N/A", "n/a", "NULL", "null", "None"}
 _LOGICALS = {"TRUE": 1.0, "True": 1.0, "true": 1.0, "FALSE": 0.0, "False": 0.0, "false": 0.0}
 # With no leading zero, which makes a code of it.
 _INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,18})")
-_NUMBER = re.compile(r"[-+]?(((0|[1-9]\d{0,18})(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf)", re.I)
+# What reading it as a number would lose: leading zeros, further digits, or a currency.
+_CODE = re.compile(r"^[-+]?(0\d|\d{20})|[$€£¥]")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?")
 _DECIMALS = re.compile(r"[-+]?\d*[.,](\d+)")
 
@@ -59,29 +61,29 @@ def _from_text(texts: NDArray[Any], decimal: str) -> Cells:
 
 def _converted(distinct: NDArray[Any], decimal: str) -> Cells | None:
     """The distinct texts and then a missing value, if they are all of one other kind."""
-
-    def all_match(pattern: re.Pattern[str]) -> bool:
-        return all(pattern.fullmatch(text) for text in present)
-
     first = next((t for t in map(str.strip, distinct) if t not in _MISSING_AMONG_NUMBERS), "")
-    first = first.replace(decimal, ".")
-    if not (first in _LOGICALS or _NUMBER.fullmatch(first) or _MOMENT.fullmatch(first)):
+    if not (first in _LOGICALS or _MOMENT.fullmatch(first) or _number(first, decimal) is not None):
         return None
-    stripped = (text.strip().replace(decimal, ".") for text in distinct)
-    texts = [*(None if text in _MISSING_AMONG_NUMBERS else text for text in stripped), None]
+    texts = [*(None if t in _MISSING_AMONG_NUMBERS else t for t in map(str.strip, distinct)), None]
     present = [text for text in texts if text is not None]
     if all(text in _LOGICALS for text in present):
         truths = np.array([_LOGICALS[text] if text else np.nan for text in texts])
         return Cells(truths, "numbers", (None,), "logical")
-    if all_match(_INTEGER):
+    if all(map(_INTEGER.fullmatch, present)):
         return _cells(np.array([text and int(text) for text in texts], object))
-    if all_match(_NUMBER):
-        return _cells(np.array([text or "nan" for text in texts], float))
-    if all_match(_MOMENT):
+    if all(map(_MOMENT.fullmatch, present)):
         moments = pd.to_datetime(pd.Series(texts), format="ISO8601", utc=True, errors="coerce")
-        if moments.count() == len(present):
-            return _cells(moments.dt.tz_localize(None).to_numpy())
-    return None
+        is_valid = moments.count() == len(present)
+        return _cells(moments.dt.tz_localize(None).to_numpy()) if is_valid else None
+    numbers = [_number(text, decimal) if text else np.nan for text in texts]
+    return None if None in numbers else _cells(np.array(numbers, float))
+
+
+def _number(text: str, decimal: str) -> float | None:
+    """Also as a spreadsheet shows it, with thousands set off."""
+    if text.lower().lstrip("+-") == "inf":
+        return float(text)
+    return None if _CODE.search(text) else parse(text, decimal)
 
 
 def how_written(samples: Sequence[Sequence[str]]) -> list[Written]:

@@ -1,7 +1,6 @@
 """Find the separator, the title and the header from the start of a table."""
 
 import csv
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +8,10 @@ from itertools import pairwise
 
 from crossfoot.core.errors import TableError
 from crossfoot.diffing.table import ROW_NAMES
-from crossfoot.fitting.reading.numbers import is_number
+from crossfoot.fitting.reading.numbers import is_number, parse
 from crossfoot.fitting.reading.sources import filled
 
 SPACES = " "
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE][-+]?\d+)?")
-_DECIMAL_POINT = re.compile(r"-?\d+\.\d+([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -110,6 +107,11 @@ def _names(cells: list[str], width: int, separator: str, lines: Sequence[str]) -
 
 def _decimal(sample: Sequence[list[str]], separator: str) -> str:
     cells = [cell.strip() for row in sample for cell in row]
-    if separator == "," or any(map(_DECIMAL_POINT.fullmatch, cells)):
+    if separator == ",":
         return "."
-    return "," if separator == ";" or any(map(_DECIMAL_COMMA.fullmatch, cells)) else "."
+    # The first cell that can be read in only one way tells, as 0.125 does and 1.250 does not.
+    for cell in cells:
+        if len(marks := [mark for mark in ".," if parse(cell, mark) is not None]) == 1:
+            return marks[0]
+    has_points = any("." in cell and is_number(cell) for cell in cells)
+    return "," if separator == ";" and not has_points else "."

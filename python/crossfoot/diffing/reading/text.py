@@ -20,10 +20,10 @@ from crossfoot.fitting.reading.text_files import NOT_TEXT
 from crossfoot.runtimes.quiet import warnings_ignored
 
 Opener = Callable[[], IO[bytes]]
-_BLOCK = 1 << 20
+_BLOCK = 1 << 18
 # Before 3.1, pandas' usual parser loses digits, and all of those after 17 zeros.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
-_EXACTLY = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+_EXACTLY: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
 def read_text(opener: Opener, codec: str, separators: Sequence[str], tidy: bool) -> Table:
@@ -85,9 +85,9 @@ def _has_leading_zeros(opener: Opener, separator: str) -> bool:
     with opener() as file:
         while block := file.read(_BLOCK):
             data = np.frombuffer(tail + block, np.uint8)
-            zeros = np.flatnonzero(data[1:-1] == ord("0"))
-            following = data[zeros[starts_cell[data[zeros]]] + 2]
-            if ((following >= ord("0")) & (following <= ord("9"))).any():
+            before, cell = data[:-2], data[1:-1]
+            is_digit = (data >= ord("0")) & (data <= ord("9"))
+            if starts_cell[before[(cell == ord("0")) & is_digit[2:] & ~is_digit[:-2]]].any():
                 return True
             tail = data[-2:].tobytes()
     return False

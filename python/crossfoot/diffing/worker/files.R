@@ -44,7 +44,7 @@ redirected <- function(paths, mode) {
   is_special <- is.na(paths) | paths %in% c("", "stdin", "clipboard") | !validUTF8(paths)
   for (at in which(!is_special & !startsWith(paths, R.home()))) {
     expanded <- plain_path_expand(paths[at])
-    found <- state$redirect(expanded, mode, state$line)
+    found <- state$callback(expanded, mode, state$line)
     if (found != expanded) paths[at] <- found
   }
   paths
@@ -64,7 +64,7 @@ with_paths_redirected <- function(fn, modes) {
     call("<-", as.name(name), as.call(list(redirected, as.name(name), mode)))
   }, names(modes), modes)
   body(fn) <- as.call(c(quote(`{`), unname(steps), body(fn)))
-  fn
+  compiler::cmpfun(fn)
 }
 
 with_dots_redirected <- function(fn, mode) {
@@ -89,5 +89,3 @@ redirect_files <- function() {
     replace_in_base(name, with_dots_redirected(get(name, baseenv()), path_dots[[name]]))
   }
 }
-
-redirect_files()

@@ -1,127 +1,46 @@
-"""The worker that runs a Python script once, as `python script.py` would.
+"""The worker that runs a Python script once.
 
 The script is the user's own and has their rights, so requests and replies are pickles.
 """
 
-import ast
 import contextlib
 import importlib
-import marshal
 import os
 import pickle
 import sys
 import traceback
-from collections.abc import Iterator
-from dataclasses import replace
-from types import ModuleType
-from typing import Any
 
-from crossfoot.core.function import Call
-from crossfoot.diffing.table import variable_of
 from crossfoot.diffing.worker.python_files import redirect_files
 from crossfoot.diffing.worker.redirection import Redirection
-from crossfoot.runtimes.experiments.python_calls import arguments_changed, library_calls
-from crossfoot.runtimes.experiments.python_options import options_of
-from crossfoot.runtimes.experiments.python_patches import PatchingTracer
-from crossfoot.runtimes.tracing.python_facts import facts_of
-from crossfoot.runtimes.tracing.python_hooks import add_hooks
 from crossfoot.runtimes.worker.serving import Handler
-from crossfoot.runtimes.worker.wire import Block, Channel
+from crossfoot.runtimes.worker.wire import Block, Channel, Message
 
-# Libraries that are imported once for all the runs.
+# The variable that names the libraries to import once for all the runs.
 PRELOADED = "CROSSFOOT_PRELOADED"
 
 
 def start() -> Handler:
     sys.dont_write_bytecode = True
+    redirection, request = Redirection(), Message()
+    # Before numpy is imported, since it keeps a reference of its own to `open`.
+    redirect_files(redirection, lambda: _running_line(request["file"]))
+    from crossfoot.diffing.worker.python_script import run_script
+
     for name in os.environ.pop(PRELOADED).split():
-        # The script will meet the same error, and it is reported then.
+        # Not everything in sys.modules can be imported by its name.
         with contextlib.suppress(Exception):
             importlib.import_module(name)
-    redirection = Redirection()
 
     def handle(channel: Channel) -> None:
-        request = pickle.loads(channel.receive()["request"])
-        redirect_files(redirection, lambda: _running_line(request["file"]))
+        request.update(pickle.loads(channel.receive()["request"]))
         try:
-            value = pickle.dumps(_run(**request))
-            channel.send({"value": Block(len(value), [value]), "files": redirection.notes()})
+            value = pickle.dumps(run_script(**request))
+            notes = {"files": redirection.notes(), "modules": list(sys.modules)}
+            channel.send({"value": Block(len(value), [value]), **notes})
         except BaseException as error:
             channel.send({"error": _describe(error, request["file"])})
 
     return redirection.around(handle)
-
-
-def _run(
-    file: str,
-    arguments: list[str],
-    wanted: list[str],
-    task: str = "run",
-    changes: Any = (),
-    runs: int = 0,
-    patch: Any = None,
-) -> dict[str, Any]:
-    with open(file, "rb") as source:
-        tree = ast.parse(source.read(), file)
-    lines, result = _assignment_lines(tree), dict[str, Any]()
-    module = sys.modules["__main__"] = ModuleType("__main__")
-    module.__file__, variables = file, vars(module)
-    sys.argv = [file, *arguments]
-    sys.path.insert(0, os.path.dirname(file))
-    tracer = PatchingTracer()
-    if task == "trace":
-        tree.body = [new for old in tree.body for new in add_hooks(old, tracer, 0)]
-        variables.update(tracer.names)
-        tracer.start(runs, patch)
-    code = compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
-
-    def run_script() -> None:
-        try:
-            exec(code, variables)
-        except SystemExit as stop:
-            if stop.code:
-                raise
-
-    if task == "options":
-        # Code cannot be pickled.
-        result["options"] = [
-            replace(option, sites=tuple(marshal.dumps(site.target) for site in option.sites))
-            for option in options_of(library_calls(run_script, run_script), Call({}))
-        ]
-    elif changes:
-        with arguments_changed([(marshal.loads(site), *rest) for site, *rest in changes]):
-            run_script()
-    else:
-        run_script()
-    if task == "trace":
-        result["notes"] = tracer.take_notes()
-    names = [name for name in wanted if name in lines and name in variables]
-    result["variables"] = {name: variable_of(variables[name]) for name in names}
-    result["lines"] = {name: lines[name] for name in names}
-    # As at Python's exit, this closes the files that the script left open.
-    variables.clear()
-    return result
-
-
-def _assignment_lines(tree: ast.Module) -> dict[str, int]:
-    """Where each variable is last set. Those that only loops set are their scratch."""
-    lines, outside_loops = {}, set[str]()
-    for statement, in_loop in _statements(tree.body, False):
-        for name in facts_of(statement).writes:
-            lines[name] = statement.lineno
-            if not in_loop:
-                outside_loops.add(name)
-    return {name: line for name, line in lines.items() if name in outside_loops}
-
-
-def _statements(block: list[Any], in_loop: bool) -> Iterator[tuple[ast.stmt, bool]]:
-    for node in block:
-        if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr):
-            yield node, in_loop
-        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            for part in ("body", "handlers", "cases", "orelse", "finalbody"):
-                looping = in_loop or isinstance(node, ast.For | ast.While)
-                yield from _statements(getattr(node, part, []), looping)
 
 
 def _running_line(file: str) -> int:

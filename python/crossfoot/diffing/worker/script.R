@@ -1,4 +1,4 @@
-# Run an R script once, as Rscript would. python_main.py does the same for Python.
+# Run an R script once, as Rscript would. python_script.py does the same for Python.
 
 tracing <- new.env(parent = baseenv())
 for (name in c("facts.R", "tracer.R", "hooks.R")) {
@@ -8,6 +8,8 @@ data_classes <- c("data.frame", "factor", "Date", "POSIXct", "difftime", "table"
 
 # `sites` is what the task "options" gave, since they can be found only once packages are attached.
 run_script <- function(file, arguments, wanted, task = "run", changes = NULL, sites = NULL, runs = 0) {
+  # Each run is a new process, in which compiling this file's functions would take the longest.
+  usual_jit <- compiler::enableJIT(0)
   script <- as_function(file)
   if (!is.null(changes)) sites <- unserialize(sites)
   for (change in changes) {
@@ -21,7 +23,9 @@ run_script <- function(file, arguments, wanted, task = "run", changes = NULL, si
     tracing$allow_runs(runs)
   }
   act_as_rscript(file, as.character(unlist(arguments)))
+  compiler::enableJIT(usual_jit)
   status <- withRestarts(run_statements(code), quit_script = identity)
+  compiler::enableJIT(0)
   if (status != 0) stop("it quit with status ", status, call. = FALSE)
   closeAllConnections()
   state$line <- NULL
@@ -91,7 +95,7 @@ assignments <- function(code) {
     } else if (tracing$is_assignment(node)) {
       name <- tracing$target_of(node[[2]])
       found$lines[[name]] <- line
-      found$calls[[name]] <- paste(all.names(node[[3]]), collapse = " ")
+      found$calls[[name]] <- paste(tracing$facts_of(node[[3]])$calls, collapse = " ")
       if (!in_loop) found$names <- c(found$names, name)
       visit(node[[3]], line, in_loop)
     }
@@ -111,4 +115,8 @@ is_data <- function(value) {
   }
 }
 
+for (name in c("run_script", "run_statements", "redirected", "as_opened")) {
+  assign(name, compiler::cmpfun(get(name)))
+}
+redirect_files()
 register("run_script", "run_script", run_script)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -72,6 +72,15 @@ class EmbeddedR:
         texts = (rinterface.StrSexpVector(list(map(str, items))) for items in (files, functions))
         self._bridge["preload"](*texts)
         self._output.clear()
+
+    def extend(self, files: Iterable[Path], callback: Callable[..., str]) -> None:
+        """Source files into the bridge. They may call `state$callback` with scalars."""
+        self._callback = rinterface.rternalize(
+            lambda *scalars: rinterface.StrSexpVector([callback(*(x[0] for x in scalars))])
+        )
+        self._bridge["state"]["callback"] = self._callback
+        for file in files:
+            rinterface.baseenv["sys.source"](str(file), envir=self._bridge)
 
     def handle(self, channel: Channel) -> None:
         self._channel = channel
