@@ -125,6 +125,21 @@ def test_another_program_is_run_only_once(scripts, tmp_path):
     assert (tmp_path / "log").read_text() == "ran\n"
 
 
+def test_files_too_large_to_copy_are_not_changed(scripts, monkeypatch):
+    monkeypatch.setattr("crossfoot.diffing.workspace._MOST_BYTES", 0)
+    python = 'open("data.csv", "a").write("z,1\\n")\nn = len(pd.read_csv("data.csv"))'
+    r = 'cat("z,1\\n", file = "data.csv", append = TRUE)\nn <- nrow(read.csv("data.csv"))'
+    assert "agree: 203 cells in 1 table and 2 variables" in scripts(python, r).text
+    assert Path("data.csv").read_text() == DATA
+
+
+def test_a_table_written_in_its_real_place_is_compared_and_ends_the_reruns(scripts, tmp_path):
+    python = f'os.path.exists("{tmp_path}/t.csv") or os.system("cp data.csv {tmp_path}/t.csv")'
+    text = scripts(python, 'write.csv(d[-1, ], "t.csv")', seconds=300).text
+    assert "Python has 50, R has 49" in text
+    assert "running the scripts again could change your files" in text
+
+
 def test_a_stale_output_is_not_this_runs(scripts):
     result = scripts('d.to_csv("out.csv")', "", files={"out.csv": DATA})
     assert result.status == 1
@@ -155,6 +170,7 @@ def test_tables_are_paired_by_name_or_as_told(scripts):
         ("def (", "", "SyntaxError"),
         ("", "\nnothing + 1", "(s.R:3): object 'nothing' not found"),
         ("", "quit(status = 3)", "quit with status 3"),
+        ("", 'read.csv("gone.csv")', "cannot open file 'gone.csv'"),
         ("", "f(", "unexpected end of input"),
         ("", "repeat {}", "timed out"),
     ],

@@ -237,7 +237,9 @@ class RScript(Script):
         if reply.get("missing_packages"):
             raise SetupError(missing_package(reply["missing_packages"][0], settings))
         if "error" in reply:
-            return reply
+            # Only the warning says which file could not be opened.
+            warned = [f"R last warned: {text}" for text in reply.get("warnings", ())]
+            return {"error": "\n".join([reply["error"], *warned[-1:]])}
         value = dict(decode(reply["value"]))
         variables, lines, calls = (dict(value[part]) for part in ("variables", "lines", "calls"))
         value["variables"] = {name: variable_of(each) for name, each in variables.items()}

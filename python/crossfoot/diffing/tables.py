@@ -50,9 +50,11 @@ def compare_tables(
     names: tuple[str, str], left: Table, right: Table, rules: Rules, is_variable: bool = False
 ) -> Compared | None:
     """None if the rules leave nothing of them."""
-    notes = [f"{n}: {note}" for n, t in zip(names, (left, right), strict=True) for note in t.notes]
+    # Only scripts give two tables the same name.
+    owners = names if names[0] != names[1] else (f"Python's {names[0]}", f"R's {names[1]}")
+    notes = [f"{n}: {note}" for n, t in zip(owners, (left, right), strict=True) for note in t.notes]
     tables = _with_row_names(left, right, rules), _with_row_names(right, left, rules)
-    for name, before, after in zip(names, (left, right), tables, strict=True):
+    for name, before, after in zip(owners, (left, right), tables, strict=True):
         if len(after.columns.items) < len(before.columns.items):
             notes.append(f"{name}: Its first column numbers the rows, and was not compared.")
     ours, theirs = column_names(tables[0], rules.rename), column_names(tables[1], {})

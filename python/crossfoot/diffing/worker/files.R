@@ -28,7 +28,9 @@ path_arguments <- list(
   )
 )
 # These take their paths as `...`.
-path_dots <- c(file.exists = "read", file.info = "read", file.remove = "change", file.create = "write")
+path_dots <- c(
+  file.exists = "read", file.info = "read", file.remove = "change", file.create = "write"
+)
 
 as_opened <- function(open) {
   # A connection that is opened later may be for either.
@@ -81,8 +83,9 @@ with_dots_redirected <- function(fn, mode) {
 redirect_files <- function() {
   for (package in names(path_arguments)) {
     for (name in names(path_arguments[[package]])) {
-      fn <- with_paths_redirected(get(name, asNamespace(package)), path_arguments[[package]][[name]])
-      replace_in_package(package, name, fn)
+      fn <- get(name, asNamespace(package))
+      modes <- path_arguments[[package]][[name]]
+      replace_in_package(package, name, with_paths_redirected(fn, modes))
     }
   }
   for (name in names(path_dots)) {

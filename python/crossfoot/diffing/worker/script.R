@@ -7,7 +7,8 @@ for (name in c("facts.R", "tracer.R", "hooks.R")) {
 data_classes <- c("data.frame", "factor", "Date", "POSIXct", "difftime", "table", "ts")
 
 # `sites` is what the task "options" gave, since they can be found only once packages are attached.
-run_script <- function(file, arguments, wanted, task = "run", changes = NULL, sites = NULL, runs = 0) {
+run_script <- function(file, arguments, wanted, task = "run",
+                       changes = NULL, sites = NULL, runs = 0) {
   # Each run is a new process, in which compiling this file's functions would take the longest.
   usual_jit <- compiler::enableJIT(0)
   script <- as_function(file)
@@ -70,8 +71,9 @@ run_statements <- function(code) {
 
 act_as_rscript <- function(file, arguments) {
   whole <- c("R", "--no-echo", paste0("--file=", file), if (length(arguments)) "--args", arguments)
-  # nolint next: object_name_linter.
-  replace_in_base("commandArgs", function(trailingOnly = FALSE) if (trailingOnly) arguments else whole)
+  replace_in_base("commandArgs", function(trailingOnly = FALSE) { # nolint: object_name_linter.
+    if (trailingOnly) arguments else whole
+  })
   for (name in c("quit", "q")) {
     replace_in_base(name, function(save, status = 0, ...) invokeRestart("quit_script", status))
   }
