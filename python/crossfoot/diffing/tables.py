@@ -50,9 +50,11 @@ def compare_tables(
     names: tuple[str, str], left: Table, right: Table, rules: Rules, is_variable: bool = False
 ) -> Compared | None:
     """None if the rules leave nothing of them."""
-    notes = [f"{n}: {note}" for n, t in zip(names, (left, right), strict=True) for note in t.notes]
+    # Only scripts give two tables the same name.
+    owners = names if names[0] != names[1] else (f"Python's {names[0]}", f"R's {names[1]}")
+    notes = [f"{n}: {note}" for n, t in zip(owners, (left, right), strict=True) for note in t.notes]
     tables = _with_row_names(left, right, rules), _with_row_names(right, left, rules)
-    for name, before, after in zip(names, (left, right), tables, strict=True):
+    for name, before, after in zip(owners, (left, right), tables, strict=True):
         if len(after.columns.items) < len(before.columns.items):
             notes.append(f"{name}: Its first column numbers the rows, and was not compared.")
     ours, theirs = column_names(tables[0], rules.rename), column_names(tables[1], {})
@@ -82,7 +84,7 @@ def compare_tables(
 def _with_row_names(table: Table, other: Table, rules: Rules) -> Table:
     """Row names are the first column that only the other table has, or else may be positions."""
     columns, names = table.columns, table.columns.names
-    if not names or names[0] != ROW_NAMES or ROW_NAMES in rules.keys:
+    if not names or names[0] != ROW_NAMES:
         return table
     cells, theirs = columns.items[0], other.columns.names or (ROW_NAMES,)
     assert isinstance(cells, Cells)
@@ -91,6 +93,6 @@ def _with_row_names(table: Table, other: Table, rules: Rules) -> Table:
     renamed = {*rules.rename, *rules.rename.values()}
     if theirs[0] not in (*names, *renamed) and (not counting or theirs[0] in rules.keys):
         return replace(table, columns=replace(columns, names=(theirs[0], *names[1:])))
-    if whole:
+    if whole and not (ROW_NAMES in rules.keys and theirs[0] == ROW_NAMES):
         return replace(table, columns=Fields(columns.items[1:], names[1:], is_table=True))
     return table

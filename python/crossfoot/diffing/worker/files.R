@@ -28,7 +28,9 @@ path_arguments <- list(
   )
 )
 # These take their paths as `...`.
-path_dots <- c(file.exists = "read", file.info = "read", file.remove = "change", file.create = "write")
+path_dots <- c(
+  file.exists = "read", file.info = "read", file.remove = "change", file.create = "write"
+)
 
 as_opened <- function(open) {
   # A connection that is opened later may be for either.
@@ -44,7 +46,7 @@ redirected <- function(paths, mode) {
   is_special <- is.na(paths) | paths %in% c("", "stdin", "clipboard") | !validUTF8(paths)
   for (at in which(!is_special & !startsWith(paths, R.home()))) {
     expanded <- plain_path_expand(paths[at])
-    found <- state$redirect(expanded, mode, state$line)
+    found <- state$callback(expanded, mode, state$line)
     if (found != expanded) paths[at] <- found
   }
   paths
@@ -64,7 +66,7 @@ with_paths_redirected <- function(fn, modes) {
     call("<-", as.name(name), as.call(list(redirected, as.name(name), mode)))
   }, names(modes), modes)
   body(fn) <- as.call(c(quote(`{`), unname(steps), body(fn)))
-  fn
+  compiler::cmpfun(fn)
 }
 
 with_dots_redirected <- function(fn, mode) {
@@ -81,13 +83,12 @@ with_dots_redirected <- function(fn, mode) {
 redirect_files <- function() {
   for (package in names(path_arguments)) {
     for (name in names(path_arguments[[package]])) {
-      fn <- with_paths_redirected(get(name, asNamespace(package)), path_arguments[[package]][[name]])
-      replace_in_package(package, name, fn)
+      fn <- get(name, asNamespace(package))
+      modes <- path_arguments[[package]][[name]]
+      replace_in_package(package, name, with_paths_redirected(fn, modes))
     }
   }
   for (name in names(path_dots)) {
     replace_in_base(name, with_dots_redirected(get(name, baseenv()), path_dots[[name]]))
   }
 }
-
-redirect_files()

@@ -1,4 +1,4 @@
-# Run an R script once, as Rscript would. python_main.py does the same for Python.
+# Run an R script once, as Rscript would. python_script.py does the same for Python.
 
 tracing <- new.env(parent = baseenv())
 for (name in c("facts.R", "tracer.R", "hooks.R")) {
@@ -7,7 +7,10 @@ for (name in c("facts.R", "tracer.R", "hooks.R")) {
 data_classes <- c("data.frame", "factor", "Date", "POSIXct", "difftime", "table", "ts")
 
 # `sites` is what the task "options" gave, since they can be found only once packages are attached.
-run_script <- function(file, arguments, wanted, task = "run", changes = NULL, sites = NULL, runs = 0) {
+run_script <- function(file, arguments, wanted, task = "run",
+                       changes = NULL, sites = NULL, runs = 0) {
+  # Each run is a new process, in which compiling this file's functions would take the longest.
+  usual_jit <- compiler::enableJIT(0)
   script <- as_function(file)
   if (!is.null(changes)) sites <- unserialize(sites)
   for (change in changes) {
@@ -21,7 +24,9 @@ run_script <- function(file, arguments, wanted, task = "run", changes = NULL, si
     tracing$allow_runs(runs)
   }
   act_as_rscript(file, as.character(unlist(arguments)))
+  compiler::enableJIT(usual_jit)
   status <- withRestarts(run_statements(code), quit_script = identity)
+  compiler::enableJIT(0)
   if (status != 0) stop("it quit with status ", status, call. = FALSE)
   closeAllConnections()
   state$line <- NULL
@@ -66,8 +71,9 @@ run_statements <- function(code) {
 
 act_as_rscript <- function(file, arguments) {
   whole <- c("R", "--no-echo", paste0("--file=", file), if (length(arguments)) "--args", arguments)
-  # nolint next: object_name_linter.
-  replace_in_base("commandArgs", function(trailingOnly = FALSE) if (trailingOnly) arguments else whole)
+  replace_in_base("commandArgs", function(trailingOnly = FALSE) { # nolint: object_name_linter.
+    if (trailingOnly) arguments else whole
+  })
   for (name in c("quit", "q")) {
     replace_in_base(name, function(save, status = 0, ...) invokeRestart("quit_script", status))
   }
@@ -91,7 +97,7 @@ assignments <- function(code) {
     } else if (tracing$is_assignment(node)) {
       name <- tracing$target_of(node[[2]])
       found$lines[[name]] <- line
-      found$calls[[name]] <- paste(all.names(node[[3]]), collapse = " ")
+      found$calls[[name]] <- paste(tracing$facts_of(node[[3]])$calls, collapse = " ")
       if (!in_loop) found$names <- c(found$names, name)
       visit(node[[3]], line, in_loop)
     }
@@ -111,4 +117,8 @@ is_data <- function(value) {
   }
 }
 
+for (name in c("run_script", "run_statements", "redirected", "as_opened")) {
+  assign(name, compiler::cmpfun(get(name)))
+}
+redirect_files()
 register("run_script", "run_script", run_script)
