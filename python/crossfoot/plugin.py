@@ -82,25 +82,25 @@ class _Recordings:
         path = recording_path(module, owner)
         return Player(path) if self._replaying else Recorder(path, self._project)
 
-    def _finish(self, tape: Any, completed: bool) -> None:
+    def _finish(self, interceptor: Any, completed: bool) -> None:
         if not self._replaying:
-            self._changes += tape.finish(completed)
+            self._changes += interceptor.finish(completed)
 
     @contextlib.contextmanager
-    def _using(self, tape: "Player | Recorder") -> Iterator[None]:
-        outer, host.tape = host.tape, tape
+    def _using(self, interceptor: "Player | Recorder") -> Iterator[None]:
+        outer, host.interceptor = host.interceptor, interceptor
         try:
             yield
         finally:
-            host.tape = outer
+            host.interceptor = outer
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
         module = collector.path if collector.path.is_file() else collector.path / "conftest.py"
-        tape = self._start(module, "import")
-        with self._using(tape):
+        interceptor = self._start(module, "import")
+        with self._using(interceptor):
             report = yield
-        self._finish(tape, report.passed)
+        self._finish(interceptor, report.passed)
         return report
 
     @pytest.hookimpl(wrapper=True)
@@ -113,10 +113,10 @@ class _Recordings:
         module = request.node.path if local else home if home.is_file() else home / "conftest.py"
         within = request.node.nodeid.partition("::")[2] if local else ""
         variant = f"-{request.param_index}" * hasattr(request, "param")
-        tape = self._start(module, f"fixture-{within}{fixturedef.argname}{variant}")
-        with self._using(tape):
+        interceptor = self._start(module, f"fixture-{within}{fixturedef.argname}{variant}")
+        with self._using(interceptor):
             result = yield
-        self._finish(tape, completed=True)
+        self._finish(interceptor, completed=True)
         return result
 
     @pytest.hookimpl(wrapper=True)
@@ -131,10 +131,10 @@ class _Recordings:
         if call.when == "call":
             self._completed = report.passed
         elif call.when == "teardown":
-            tape: Any = host.tape
-            self._finish(tape, self._completed)
+            interceptor: Any = host.interceptor
+            self._finish(interceptor, self._completed)
             if self._completed and not self._replaying:
-                tape.remove_if_unused()
+                interceptor.remove_if_unused()
             report.user_properties += [(_CHANGED, change) for change in self._changes]
             self._changes.clear()
         if call.excinfo and isinstance(call.excinfo.value, RecordingError):

@@ -244,8 +244,8 @@ def calls(tmp_path, monkeypatch):
 
     def run(kind, code, *arguments):
         path = tmp_path / "calls.json"
-        tape = Recorder(path, [tmp_path]) if kind is Recorder else kind and Player(path)
-        monkeypatch.setattr(host, "tape", tape)
+        interceptor = Recorder(path, [tmp_path]) if kind is Recorder else kind and Player(path)
+        monkeypatch.setattr(host, "interceptor", interceptor)
         pair, values = Pair(abs, code), []
         for argument in arguments:
             try:
@@ -253,7 +253,7 @@ def calls(tmp_path, monkeypatch):
             except RError:
                 values.append("error")
         if kind is Recorder:
-            tape.finish(completed=True)
+            interceptor.finish(completed=True)
         return values
 
     return run
@@ -320,7 +320,7 @@ def test_answers_that_owe_nothing_to_earlier_calls_hold_in_any_order(calls, code
 
 def test_a_call_that_had_no_answer_may_have_changed_the_session(calls, tmp_path):
     calls(Recorder, "runif", 1)
-    host.tape, pair = Player(tmp_path / "calls.json"), Pair(abs, "runif")
+    host.interceptor, pair = Player(tmp_path / "calls.json"), Pair(abs, "runif")
     for argument, told in [(2, "these arguments"), (1, "after other calls")]:
         with pytest.raises(RecordingError, match=told):
             pair.r(argument)

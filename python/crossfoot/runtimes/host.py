@@ -45,4 +45,4 @@ class Replayer(Interceptor, Protocol):
 visible_output: Callable[[], AbstractContextManager[object]] = nullcontext
 # Told what an exploration had to leave out.
 announce: Callable[[str], object] = print
-tape: Interceptor | None = None
+interceptor: Interceptor | None = None

@@ -82,8 +82,8 @@ class RSession:
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> Outcome:
         arguments = encode_arguments(args, kwargs or {})
-        if host.tape is not None:
-            return read_reply(host.tape.ask(self, function, arguments, timeout))
+        if host.interceptor is not None:
+            return read_reply(host.interceptor.ask(self, function, arguments, timeout))
         return read_reply(self.ask(function, arguments, timeout))
 
     def value(
@@ -116,8 +116,8 @@ class RSession:
 
     def describe(self) -> dict[str, Any]:
         """The versions of R, rpy2 and the loaded packages, R's BLAS, and the collation."""
-        if isinstance(host.tape, host.Replayer):
-            return host.tape.versions()
+        if isinstance(host.interceptor, host.Replayer):
+            return host.interceptor.versions()
         with self._lock:
             running = self._worker if self._worker and self._worker.alive else None
             worker = running or self._ready_worker()

@@ -22,13 +22,15 @@ def explore(
 ) -> Exploration:
     __tracebackhide__ = True
     explorer = _Explorer(runner, space, count, seed, explain_seconds)
-    if isinstance(host.tape, Player):
-        failure = explorer.replay(host.tape)
+    if isinstance(host.interceptor, Player):
+        failure = explorer.replay(host.interceptor)
     else:
         with hypothesis_files_in_cache():
             failure = explorer.run()
-        if isinstance(host.tape, Recorder):
-            host.tape.note_exploration(space, count, seed, explorer.seen, whole=failure is None)
+        if isinstance(host.interceptor, Recorder):
+            host.interceptor.note_exploration(
+                space, count, seed, explorer.seen, whole=failure is None
+            )
     if failure is not None:
         raise Disagreement(failure)
     tally = explorer.tally
