@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from crossfoot.parity.comparison import Comparison as Comparison
     from crossfoot.parity.comparison import Disagreement as Disagreement
     from crossfoot.parity.divergence.search import Divergence as Divergence
+    from crossfoot.parity.examples import Examples as Examples
     from crossfoot.parity.exploring.bounded import binary as binary
     from crossfoot.parity.exploring.bounded import counts as counts
     from crossfoot.parity.exploring.bounded import integers as integers
@@ -42,6 +43,7 @@ _HOMES = {
     "CrossfootError": "core.errors",
     "Disagreement": "parity.comparison",
     "Divergence": "parity.divergence.search",
+    "Examples": "parity.examples",
     "Exercise": "exercises.exercise",
     "Exploration": "parity.exploring.tally",
     "Fit": "fitting.result",

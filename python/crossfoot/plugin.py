@@ -1,4 +1,7 @@
-"""The pytest plugin: --r-record and --r-replay. It imports nothing heavy until they are used."""
+"""The pytest plugin: --r-record, --r-replay and --r-report.
+
+It imports nothing heavy until they are used.
+"""
 
 import contextlib
 from collections.abc import Generator, Iterator
@@ -22,6 +25,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("crossfoot").addoption
     add("--r-record", action="store_true", help="store R's answers beside the tests")
     add("--r-replay", action="store_true", help="use the stored answers, and no R")
+    add("--r-report", metavar="FILE", help="write what the pairs were checked on as an HTML page")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -34,6 +38,17 @@ def pytest_configure(config: pytest.Config) -> None:
         patch.setattr(host, "visible_output", capture.global_and_fixture_disabled)
     if record or replay:
         config.pluginmanager.register(_Recordings(config, replay))
+    if config.getoption("r_report") is not None and not config.getoption("collectonly"):
+        from crossfoot.parity import runs
+        from crossfoot.report_plugin import ReportWriter, RunCollector
+
+        log = runs.RunLog()
+        patch.setattr(runs, "log", log)
+        collector = RunCollector(config, log)
+        config.pluginmanager.register(collector)
+        # Only xdist's workers have this attribute.
+        if not hasattr(config, "workerinput"):
+            config.pluginmanager.register(ReportWriter(config, collector))
 
 
 def pytest_report_header(config: pytest.Config) -> list[str]:

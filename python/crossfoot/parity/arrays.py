@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from crossfoot.core.function import Call, Key
+from crossfoot.core.polars_frames import as_pandas, as_polars, is_polars
+from crossfoot.core.sparse import is_large_sparse, is_sparse
 from crossfoot.core.values import Floats, if_imported
 
 
 def is_frame(value: Any) -> bool:
-    pandas = if_imported("pandas")
-    return pandas is not None and isinstance(value, pandas.DataFrame)
+    libraries = filter(None, map(if_imported, ("pandas", "polars")))
+    return any(isinstance(value, library.DataFrame) for library in libraries)
 
 
 def _numeric_columns(frame: Any) -> list[int]:
@@ -20,6 +22,9 @@ def _numeric_columns(frame: Any) -> list[int]:
 
 def numbers_of(value: Any) -> Floats | None:
     """A frame's are those of its numeric columns. None if it holds no numbers."""
+    value = as_pandas(value)
+    if is_sparse(value):
+        return None if is_large_sparse(value) else numbers_of(value.toarray())
     if is_frame(value):
         value = value.iloc[:, _numeric_columns(value)].to_numpy(dtype=float, na_value=np.nan)
     elif isinstance(value, list | tuple):
@@ -46,6 +51,10 @@ def numeric_arguments(call: Call) -> dict[Key, Floats]:
 
 def like(original: Any, numbers: Floats) -> Any:
     """Integers stay integers as long as the numbers are whole."""
+    if is_polars(original):
+        return as_polars(like(as_pandas(original), numbers), original)
+    if is_sparse(original):
+        return type(original)(like(original.toarray(), numbers))
     if is_frame(original):
         frame = resized(original, len(numbers))
         for column, index in zip(numbers.T, _numeric_columns(original), strict=True):

@@ -146,7 +146,8 @@ class Comparison:
         lines = [self._heading(), *self._difference_lines(), *self._referee_lines()]
         if not self.agrees:
             lines += self._explanation_lines()
-            lines += reproduction(python.function, r.definition, self._trial.call)
+            call = self._trial.call
+            lines += reproduction(python.function, r.definition, call, r.spellings(call))
         try:
             lines.append(describe_versions(versions(r.session)))
         except CrossfootError:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from crossfoot.core.errors import CrossfootError, RecordingError
 from crossfoot.core.function import Call
+from crossfoot.core.sparse import is_large_sparse
 from crossfoot.parity.budget import Budget, OutOfTime
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.search import find_causes
@@ -32,6 +33,8 @@ def explain(runner: PairRunner, trial: Trial, seconds: float, model: Call) -> Ex
         return found
     if not seconds:
         return Explanation(unfinished="No cause was looked for, since explain_seconds is 0.")
+    if any(map(is_large_sparse, trial.call.values.values())):
+        return Explanation(unfinished="To look for the cause, use a smaller sparse matrix.")
     out_of_time = (
         f"The time for explaining ran out. For more than {seconds:g} s, set explain_seconds."
     )

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from crossfoot.core.polars_frames import as_pandas, as_polars, is_polars
 from crossfoot.parity.arrays import is_frame, numbers_of
 
 
 def has_missing_labels(value: Any) -> bool:
+    value = as_pandas(value)
     if is_frame(value):
         return any(has_missing_labels(column) for _, column in value.items())
     return bool(_missing(value).any())
@@ -32,6 +34,7 @@ def without_missing_labels(value: Any) -> Any:
 
 def with_missing_labels(value: Any, model: Any, random: Generator) -> Any:
     """With one missing value in each column in which `model` has one."""
+    model = as_pandas(model)
 
     def blank(labels: Any) -> Any:
         if not has_missing_labels(model[labels.name] if is_frame(model) else model):
@@ -44,6 +47,8 @@ def with_missing_labels(value: Any, model: Any, random: Generator) -> Any:
 
 
 def _by_column(value: Any, change: Callable[[Any], Any]) -> Any:
+    if is_polars(value):
+        return as_polars(_by_column(as_pandas(value), change), value)
     if not is_frame(value):
         return change(value)
     frame = value.copy()

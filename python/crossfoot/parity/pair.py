@@ -1,6 +1,7 @@
 """A Python function, an R function, and how closely they must agree."""
 
 import copy
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -14,17 +15,21 @@ from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules, Words
 from crossfoot.core.text import printable
 from crossfoot.core.tolerance import DEFAULT_RTOL
+from crossfoot.parity import runs
 from crossfoot.parity.budget import DEFAULT_SECONDS
 from crossfoot.parity.comparison import Comparison, Disagreement
+from crossfoot.parity.keywords import in_python_spelling
+from crossfoot.parity.known import reasons
 from crossfoot.parity.runner import PairRunner
 from crossfoot.parity.trial import Trial
 from crossfoot.runtimes.experiments.python_side import AdjustablePython
 from crossfoot.runtimes.experiments.r_side import AdjustableR
-from crossfoot.runtimes.r_definition import RDefinition
+from crossfoot.runtimes.r_definition import RDefinition, find_r_file
 from crossfoot.runtimes.r_session import DEFAULT_TIMEOUT, RSession
 from crossfoot.runtimes.settings import load_settings
 
 if TYPE_CHECKING:
+    from crossfoot.parity.examples import Examples
     from crossfoot.parity.exploring.tally import Exploration
 
 
@@ -59,7 +64,8 @@ class Pair:
             raise ValueError(f"explain_seconds must be at least 0, not {explain_seconds}.")
         self._explain_seconds = explain_seconds
         caller = Path(sys._getframe(1).f_globals.get("__file__") or "_").resolve().parent
-        definition = RDefinition.parse(r, list(dict.fromkeys([caller, Path.cwd()])))
+        self._folders = list(dict.fromkeys([caller, Path.cwd()]))
+        definition = RDefinition.parse(r, self._folders)
         rules = Rules.of(rtol, atol, up_to, ignore, only)
         self._runner = PairRunner(
             AdjustablePython(python),
@@ -78,7 +84,7 @@ class Pair:
 
     def compare(self, /, *args: Any, **kwargs: Any) -> Comparison:
         __tracebackhide__ = True
-        runner, call = self._runner, Call.of(args, kwargs)
+        runner, call = self._respelt(Call.of(args, kwargs))
         r = runner.right(call)
         _pass_on(r)
         exact = runner.referee(call) if runner.referee else None
@@ -86,7 +92,10 @@ class Pair:
         if not trial.agrees:
             # Causes are looked for later, by when the caller may have changed its arrays.
             trial = replace(trial, call=copy.deepcopy(call))
-        return Comparison(runner, trial, self._explain_seconds)
+        comparison = Comparison(runner, trial, self._explain_seconds)
+        if runs.log:
+            runs.log.add_check(self._runner, trial, comparison)
+        return comparison
 
     def check(self, /, *args: Any, **kwargs: Any) -> Comparison:
         """Like `compare`, but raises AssertionError if they differ."""
@@ -105,12 +114,14 @@ class Pair:
         including: str | Iterable[str] = (),
         sizes: Mapping[str, int | tuple[int, int]] | None = None,
         random_seed: int = 0,
+        known: Mapping[str, str] | None = None,
         **kwargs: Any,
     ) -> "Exploration":
         """Compare on generated inputs, and raise AssertionError with the smallest that differs.
 
         Each argument is a generator such as `vector("n")`, a Hypothesis strategy or a constant.
         `without` names edge cases to leave out, and `including` those that come only on request.
+        `known` accepts a difference on an edge case, with a reason, and fails once it has gone.
         """
         __tracebackhide__ = True
         from crossfoot.parity.exploring.explore import explore
@@ -118,8 +129,46 @@ class Pair:
 
         if max_examples < 1:
             raise ValueError("max_examples must be at least 1.")
-        space = Space(Call.of(args, kwargs), sizes or {}, _names(without), _names(including))
-        return explore(self._runner, space, max_examples, random_seed, self._explain_seconds)
+        runner, call = self._respelt(Call.of(args, kwargs))
+        space = Space(call, sizes or {}, _names(without), _names(including), reasons(known))
+        with runs.logged(runner, "explore") as run:
+            return explore(runner, space, max_examples, random_seed, self._explain_seconds, run)
+
+    def examples(
+        self,
+        script: str | os.PathLike[str] | None = None,
+        *,
+        of: str | None = None,
+        known: Mapping[str, str] | None = None,
+        max_examples: int = 200,
+    ) -> "Examples":
+        """Compare on each call of the R function in its help page's examples, or in `script`.
+
+        `script` is an R script or a testthat file. `of` names another R function whose calls to
+        take. `known` accepts a difference, with a reason, on one call or on all that give an
+        argument. `max_examples` is the most calls that are taken from one line, as in a loop.
+        """
+        __tracebackhide__ = True
+        from crossfoot.parity.examples import check_examples
+
+        if max_examples < 1:
+            raise ValueError("max_examples must be at least 1.")
+        runner = self._runner
+        subject = runner.right.definition if of is None else RDefinition.parse(of, self._folders)
+        if not subject.is_name:
+            raise ValueError(
+                'Only the calls of a function with a name can be caught. Say whose, as in of="mad".'
+            )
+        path = None if script is None else find_r_file(Path(script), self._folders)
+        with runs.logged(runner, "examples") as run:
+            return check_examples(
+                runner, subject, path, reasons(known), max_examples, self._explain_seconds, run
+            )
+
+    def _respelt(self, call: Call) -> tuple[PairRunner, Call]:
+        """So that a keyword given as na.rm reaches Python as na_rm, and R as it is."""
+        call, spellings = in_python_spelling(self._runner.left.function, call)
+        return self._runner.spelling(spellings), call
 
 
 def _names(names: str | Iterable[str]) -> tuple[str, ...]:

@@ -7,13 +7,15 @@ import keyword
 import math
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from crossfoot.core.function import Call
+from crossfoot.core.polars_frames import is_polars
+from crossfoot.core.sparse import is_large_sparse, is_sparse
 from crossfoot.core.values import is_na
 from crossfoot.parity.arrays import is_frame, numeric_arguments
 from crossfoot.runtimes.from_r import DTYPES
@@ -26,10 +28,15 @@ _LONGEST_LINE = 4000
 _MOST_NUMBERS = 100_000
 
 
-def reproduction(function: Callable[..., Any], definition: RDefinition, call: Call) -> list[str]:
-    if sum(array.size for array in numeric_arguments(call).values()) > _MOST_NUMBERS:
+def reproduction(
+    function: Callable[..., Any], definition: RDefinition, call: Call, spellings: Mapping[str, str]
+) -> list[str]:
+    """`spellings` are R's names for keywords."""
+    numbers = sum(array.size for array in numeric_arguments(call).values())
+    if numbers > _MOST_NUMBERS or any(map(is_large_sparse, call.values.values())):
         return ["The input is too large to write out. It is in the comparison's .arguments."]
-    python, r = _python_call(function, call), _r_call(definition, call)
+    in_r = Call.of(tuple(call.args), {spellings.get(k, k): v for k, v in call.kwargs.items()})
+    python, r = _python_call(function, call), _r_call(definition, in_r)
     if max(len(python), len(r)) > _LONGEST_LINE:
         folder = load_settings().cache / "reproductions"
         stem = folder / hashlib.sha256(r.encode(errors="replace")).hexdigest()[:12]
@@ -64,6 +71,8 @@ def _python_call(function: Callable[..., Any], call: Call) -> str:
     needs = {
         "np.": "import numpy as np",
         "pd.": "import pandas as pd",
+        "pl.": "import polars as pl",
+        "scipy.sparse.": "import scipy.sparse",
         "datetime.": "import datetime",
     }
     imports = [line for prefix, line in needs.items() if prefix in arguments]
@@ -74,6 +83,10 @@ def _python_call(function: Callable[..., Any], call: Call) -> str:
 
 
 def _python(value: Any) -> str:
+    if is_sparse(value):
+        return f"scipy.sparse.{type(value).__name__}({_python(value.toarray())})"
+    if is_polars(value):
+        return _polars(value)
     if is_frame(value):
         columns = ", ".join(f"{name!r}: {_python(column.array)}" for name, column in value.items())
         return f"pd.DataFrame({{{columns}}}{_index(value)})"
@@ -107,6 +120,16 @@ def _python(value: Any) -> str:
     if isinstance(value, datetime.date) and hasattr(value, "to_datetime64"):
         return f"pd.Timestamp({str(value)!r})"
     return repr(value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value)
+
+
+def _polars(value: Any) -> str:
+    if is_frame(value):
+        return f"pl.DataFrame([{', '.join(map(_polars, value))}])"
+    # polars infers any other type from the cells.
+    kind = value.dtype.base_type().__name__
+    levels = f"({value.dtype.categories.to_list()!r})" if kind == "Enum" else ""
+    dtype = f", pl.{kind}{levels}" if kind in ("Enum", "Categorical") else ""
+    return f"pl.Series({value.name!r}, {_python(value.to_list())}{dtype})"
 
 
 def _index(value: Any) -> str:
@@ -157,6 +180,10 @@ def _r(node: Node | None) -> str:
     if node is None:
         return "NULL"
     kind, data = node["type"], node["data"]
+    if node.get("sparse"):
+        rows, starts, values, shape = map(_r, data)
+        parts = f"i = {rows}, p = {starts}, x = {values}, dims = {shape}"
+        return f"Matrix::sparseMatrix({parts}, index1 = FALSE)"
     if kind == "list":
         source = f"list({', '.join(map(_r, data))})"
     else:

@@ -1,6 +1,6 @@
 """Run two functions, and perhaps a referee, on an input."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crossfoot.core.function import Call, Function
 from crossfoot.core.rules import Rules
@@ -50,3 +50,10 @@ class PairRunner(Runner):
     left: AdjustablePython
     right: AdjustableR
     referee: AdjustablePython | None = None
+
+    def spelling(self, spellings: tuple[tuple[str, str], ...]) -> "PairRunner":
+        """The same, where R gets each of these keywords under the second name."""
+        if not spellings:
+            return self
+        definition = replace(self.right.definition, spellings=spellings)
+        return replace(self, right=replace(self.right, definition=definition))

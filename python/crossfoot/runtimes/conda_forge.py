@@ -5,6 +5,7 @@ import contextlib
 import netrc
 import tempfile
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import rattler
@@ -14,6 +15,7 @@ from rattler.networking.middleware import AddHeadersMiddleware, MirrorMiddleware
 from crossfoot.core.errors import SetupError
 from crossfoot.runtimes import package_advice
 from crossfoot.runtimes.conda_config import CHANNEL, Mirror
+from crossfoot.runtimes.packages import Package
 
 PUBLIC_URL = rattler.Channel(CHANNEL).base_url
 
@@ -30,7 +32,7 @@ class CondaForge:
         elif mirror:
             self.client = _mirror_client(mirror.url)
 
-    async def choose(self, version: str, packages: list[str]) -> list[rattler.RepoDataRecord]:
+    async def choose(self, version: str, packages: list[Package]) -> list[rattler.RepoDataRecord]:
         # rattler notes in its index where that came from, so a mirror's is not kept.
         with tempfile.TemporaryDirectory() as passing:
             gateway = rattler.Gateway(
@@ -50,18 +52,30 @@ class CondaForge:
                     f"conda-forge has no R {version} with MASS and rpy2 for this system. Check "
                     "CROSSFOOT_R, and r under [tool.crossfoot] in pyproject.toml."
                 )
-            lacking = [name for name in packages if not await self._solve(gateway, version, [name])]
+            lacking = [each for each in packages if not await self._solve(gateway, version, [each])]
+            for pin in (package for package in lacking if package.version):
+                if builds := await self._builds(gateway, pin.conda_name):
+                    usable = sorted({b.version for b in builds if _runs_on(b, version)})
+                    offered = [str(each).replace("_", ".") for each in usable]
+                    raise SetupError(package_advice.cannot_pin(pin, version, offered))
             raise SetupError(package_advice.cannot_install(lacking, packages, version, self._cache))
 
     async def _solve(
-        self, gateway: rattler.Gateway, version: str, packages: list[str]
+        self, gateway: rattler.Gateway, version: str, packages: list[Package]
     ) -> list[rattler.RepoDataRecord]:
         """Empty if there is no solution."""
         specs = [f"r-base={version}", "r-mass", "rpy2>=3.5.11", "python=3.12"]
+        older = {}
+        for package in packages:
+            if build := await self._build_for_older_r(gateway, version, package):
+                older[package.conda_name] = build
+                specs += [need for need in build.depends if not _is_r(need)]
+            else:
+                specs.append(package.conda_spec)
         try:
-            return await rattler.solve(
+            records = await rattler.solve(
                 [self.url],
-                specs + [package_advice.conda_name(name) for name in packages],
+                specs,
                 gateway=gateway,
                 virtual_packages=rattler.VirtualPackage.detect(),
                 # An index can ask for other channels to be added.
@@ -69,6 +83,44 @@ class CondaForge:
             )
         except SolverError:
             return []
+        return [*(r for r in records if r.name.normalized not in older), *older.values()]
+
+    async def _build_for_older_r(
+        self, gateway: rattler.Gateway, version: str, package: Package
+    ) -> rattler.RepoDataRecord | None:
+        """For a pin with no build for this R: conda-forge builds a version only while it is new."""
+        if not package.version:
+            return None
+        builds = await self._builds(gateway, package.conda_spec)
+        if any(_is_built_for(build, version) for build in builds):
+            return None
+        usable = (build for build in builds if _runs_on(build, version))
+        return max(usable, key=lambda build: (build.build_number, build.build), default=None)
+
+    async def _builds(self, gateway: rattler.Gateway, spec: str) -> list[rattler.RepoDataRecord]:
+        platforms: list[Any] = [rattler.Subdir.current(), "noarch"]
+        found = await gateway.query(
+            [self.url], platforms, [spec], recursive=False, channel_relations="disabled"
+        )
+        return [record for records in found for record in records]
+
+
+def _is_r(need: str) -> bool:
+    return need.split()[0] == "r-base"
+
+
+def _is_built_for(build: rattler.RepoDataRecord, version: str) -> bool:
+    ranges = (need.removeprefix("r-base").strip() for need in filter(_is_r, build.depends))
+    return all(
+        rattler.VersionSpec(each or "*").matches(rattler.Version(version)) for each in ranges
+    )
+
+
+def _runs_on(build: rattler.RepoDataRecord, version: str) -> bool:
+    """A package with no compiled code also runs on the later versions of R 4."""
+    major, minor = version.split(".")[:2]
+    earlier = [f"{major}.{each}" for each in range(int(minor))] if build.subdir == "noarch" else []
+    return any(_is_built_for(build, each) for each in [version, *earlier])
 
 
 def _mirror_client(url: str) -> rattler.Client:

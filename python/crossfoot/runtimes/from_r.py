@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from crossfoot.core.values import INTEGERS_WITH_NA, NA, Opaque, RArray, RDict, RList, as_names
 from crossfoot.runtimes.nodes import NA_INTEGER, Node
+from crossfoot.runtimes.sparse import SPARSE_CLASS, decode_sparse
 
 DTYPES = {
     "double": np.float64,
@@ -111,6 +112,9 @@ def _classed(values: NDArray[Any], attrs: dict[str, Any], classes: tuple[Any, ..
 
 
 def _list(node: Node, attrs: dict[str, Any], classes: tuple[Any, ...]) -> Any:
+    if SPARSE_CLASS in classes:
+        parts = (decode(item, unbox=False) for item in node["data"])
+        return decode_sparse(dict(zip(attrs["names"], parts, strict=True)))
     if "data.frame" in classes:
         from crossfoot.runtimes.frames_from_r import decode_frame
 

@@ -25,6 +25,8 @@ class Session(Protocol):
 
     def describe(self) -> dict[str, Any]: ...
 
+    def package_source(self, function: "RDefinition") -> dict[str, str] | None: ...
+
 
 class Interceptor(Protocol):
     """Gets every call of R, to record R's answer or to give a recorded one."""
@@ -36,9 +38,11 @@ class Interceptor(Protocol):
 
 @runtime_checkable
 class Replayer(Interceptor, Protocol):
-    """An interceptor that never starts R, so it gives R's versions too."""
+    """An interceptor that never starts R, so it tells about R too."""
 
     def versions(self) -> dict[str, Any]: ...
+
+    def package_source(self, function: "RDefinition") -> dict[str, str] | None: ...
 
 
 # Entered while R is installed, so that its progress shows although output is being captured.

@@ -17,6 +17,7 @@ import platformdirs
 from crossfoot.core.errors import SetupError
 from crossfoot.runtimes import host
 from crossfoot.runtimes.install_marker import MARKER, is_installed
+from crossfoot.runtimes.packages import Package
 from crossfoot.runtimes.settings import SYSTEM, Settings
 
 # These come with R itself, so conda-forge has no package for them.
@@ -81,8 +82,12 @@ def _system_r() -> Installation:
 
 
 def _private_r(settings: Settings) -> Installation:
-    spellings = {name.lower(): name for name in settings.packages}
-    packages = sorted(spellings.keys() - _PART_OF_R - {"mass"})
+    spellings = {entry.lower(): entry for entry in settings.packages}
+    packages = sorted(
+        entry
+        for entry in spellings.keys() - {"mass"}
+        if Package.parse(entry).name not in _PART_OF_R
+    )
     name = f"r-{settings.r}"
     if packages:
         name += f"-{_digest(' '.join(packages))}"

@@ -19,6 +19,7 @@ from crossfoot.core.errors import SetupError
 from crossfoot.runtimes.conda_config import Mirror, find_mirrors, without_secrets
 from crossfoot.runtimes.conda_forge import PUBLIC_URL, CondaForge
 from crossfoot.runtimes.install_marker import MARKER, is_installed
+from crossfoot.runtimes.packages import Package
 
 # r-base depends on compilers, which are two thirds of its size and only build source packages.
 _COMPILERS = (
@@ -44,7 +45,7 @@ class _Job:
     # The same R in the cache, built for another path.
     original: Path | None
     version: str
-    packages: list[str]
+    packages: list[Package]
 
 
 class _Reporter:
@@ -171,7 +172,7 @@ def _install_once(job: _Job) -> None:
         _console.print("crossfoot: waiting for another process that is installing R")
         lock.acquire()
     if not is_installed(job.folder, job.prefix):
-        wanted = ", ".join(["MASS", *job.packages])
+        wanted = ", ".join(["MASS", *map(str, job.packages)])
         _console.print(
             f"crossfoot: installing R {job.version} with {wanted} and rpy2 from conda-forge "
             f"into {job.folder} (first use only)"
@@ -183,7 +184,8 @@ def _install_once(job: _Job) -> None:
 def main(cache: str, folder: str, prefix: str, original: str, version: str, *packages: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     moved = Path(original) if original else None
-    job = _Job(Path(cache), Path(folder), Path(prefix), moved, version, list(packages))
+    wanted = list(map(Package.parse, packages))
+    job = _Job(Path(cache), Path(folder), Path(prefix), moved, version, wanted)
     try:
         _install_once(job)
     except SetupError as error:

@@ -1,6 +1,7 @@
 """Call R functions in a session of their own, which is replaced if it is lost."""
 
 import contextlib
+import hashlib
 import os
 import re
 import threading
@@ -15,7 +16,7 @@ from crossfoot.runtimes import host
 from crossfoot.runtimes.file_access import FileAccess, Snapshot
 from crossfoot.runtimes.from_r import decode
 from crossfoot.runtimes.nodes import Node
-from crossfoot.runtimes.package_advice import missing_package
+from crossfoot.runtimes.package_advice import missing_package, unmet_pin
 from crossfoot.runtimes.r_definition import RDefinition
 from crossfoot.runtimes.r_launcher import r_launcher
 from crossfoot.runtimes.settings import Settings, load_settings
@@ -81,6 +82,9 @@ class RSession:
         kwargs: Mapping[str, Any] | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> Outcome:
+        if function.spellings and kwargs:
+            spellings = dict(function.spellings)
+            kwargs = {spellings.get(keyword, keyword): value for keyword, value in kwargs.items()}
         arguments = encode_arguments(args, kwargs or {})
         if host.interceptor is not None:
             return read_reply(host.interceptor.ask(self, function, arguments, timeout))
@@ -126,6 +130,19 @@ class RSession:
             raise SetupError(f"R could not give its versions: {reply['error']}")
         return dict(decode(reply["value"])) | {"collation": self.settings.collation}
 
+    def package_source(self, function: RDefinition) -> dict[str, str] | None:
+        """For a function of a package: that `package` with its version, and its source's `hash`."""
+        if function.file or not function.is_name:
+            return None
+        if isinstance(host.interceptor, host.Replayer):
+            return host.interceptor.package_source(function)
+        task = RDefinition(function.code, task="package_source")
+        found = read_reply(self.ask(task, r_list([]), DEFAULT_TIMEOUT)).value
+        if found is None:
+            return None
+        digest = hashlib.sha256(found["source"].encode(errors="replace")).hexdigest()
+        return {"package": found["package"], "hash": digest}
+
     def _ready_worker(self) -> Worker:
         if self._closed:
             raise RError("The R session is closed.")
@@ -141,10 +158,20 @@ class RSession:
             weakref.finalize(self, self._worker.abandon)
             start = self.settings.collation, self.settings.seed
             self._set_up(self._worker, "enter", folder, str(self._worker.scratch), *start)
+            self._check_pins(self._worker)
         elif folder != self._folder:
             self._set_up(self._worker, "move", folder)
         self._folder = folder
         return self._worker
+
+    def _check_pins(self, worker: Worker) -> None:
+        """In the private R too, where a pin may name a part of R or have the wrong capitals."""
+        for pin in self.settings.pins:
+            found = read_reply(self._request(worker, "has_version", r_list(pin), DEFAULT_TIMEOUT))
+            if not (found.ok and found.value["same"]):
+                self._end_worker()
+                installed = found.value["version"] if found.ok else None
+                raise SetupError(unmet_pin(pin, installed, self.settings))
 
     def _restart(self, reason: str) -> None:
         self._end_worker()
@@ -167,9 +194,8 @@ class RSession:
         file = function.file and str(function.file)
         read = FileAccess()
         try:
-            reply = self._request(
-                worker, "define", r_list([key, function.code, file]), timeout, read
-            )
+            parts = [key, function.code, file, function.task, str(function.home)]
+            reply = self._request(worker, "define", r_list(parts), timeout, read)
             if "error" in reply:
                 raise SetupError(f"Cannot load {function}. {reply['error']}")
         except SetupError:

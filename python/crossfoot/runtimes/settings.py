@@ -4,12 +4,14 @@ import os
 import re
 import tomllib
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
 from crossfoot.core.errors import SetupError
+from crossfoot.runtimes.packages import Package
 
 DEFAULT_R = "4.5"
 SYSTEM = "system"
@@ -21,12 +23,17 @@ _NAMES = ("r", "packages", "collation", "seed")
 @dataclass(frozen=True)
 class Settings:
     r: str
+    # Each is a name, or a name and a version as in "sandwich==3.0.2".
     packages: tuple[str, ...]
     cache: Path
     collation: str = DEFAULT_COLLATION
     seed: int = 0
     # The R that pyproject.toml names, whichever one the environment asks for in this run.
     project_r: str | None = None
+
+    @property
+    def pins(self) -> list[Package]:
+        return [package for package in map(Package.parse, self.packages) if package.version]
 
 
 def load_settings(start: Path | None = None) -> Settings:
@@ -52,16 +59,26 @@ def load_settings(start: Path | None = None) -> Settings:
     collation = setting("collation", DEFAULT_COLLATION, r"C|[a-z]{2,3}(_[A-Za-z]{2,4})*", locales)
     seed = int(setting("seed", 0, r"-?\d{1,9}", "a whole number of up to nine digits"))
 
-    packages = table.get("packages", [])
-    if not isinstance(packages, list) or not all(
-        isinstance(name, str) and re.fullmatch(r"[A-Za-z][A-Za-z0-9.]*", name) for name in packages
-    ):
-        raise SetupError(f'packages of {where} must list R package names, such as ["survival"].')
+    packages = _packages(table.get("packages", []), f"packages of {where}")
 
     cache = os.environ.get("CROSSFOOT_CACHE") or platformdirs.user_cache_dir("crossfoot")
     folder = Path(cache).expanduser().resolve()
     named = str(table["r"]).lower() if "r" in table else None
-    return Settings(version, tuple(sorted(set(packages))), folder, collation, seed, named)
+    return Settings(version, packages, folder, collation, seed, named)
+
+
+def _packages(entries: object, where: str) -> tuple[str, ...]:
+    advice = 'Give a list such as ["survival", "sandwich==3.0.2"].'
+    if not isinstance(entries, list):
+        raise SetupError(f"{where} is {entries!r}. {advice}")
+    try:
+        packages = sorted(set(map(Package.parse, entries)))
+    except ValueError as error:
+        raise SetupError(f"In {where}, {error}. {advice}") from None
+    for first, second in combinations(packages, 2):
+        if first.conda_name == second.conda_name and first.version != second.version:
+            raise SetupError(f"{where} has both {first} and {second}. Keep one.")
+    return tuple(map(str, packages))
 
 
 def _project_table(starts: list[Path]) -> tuple[Path | None, dict[str, Any]]:

@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crossfoot.core.errors import ConversionError
+from crossfoot.core.polars_frames import as_pandas, is_polars
+from crossfoot.core.sparse import is_sparse
 from crossfoot.core.values import NA, Opaque, RArray, RList, is_none_or_na
 from crossfoot.runtimes.nodes import NA_INTEGER, Node, characters, vector
+from crossfoot.runtimes.sparse import encode_sparse
 from crossfoot.runtimes.time_zones import zone_name
 
 __all__ = ["NA_INTEGER", "Node", "encode", "r_list"]
@@ -46,6 +49,10 @@ def encode(value: Any) -> Node | None:
         return r_list(value, value._fields)
     if isinstance(value, list | tuple | range):
         return _sequence(value)
+    if is_sparse(value):
+        return encode_sparse(value, _array)
+    if is_polars(value):
+        return encode(as_pandas(value))
     if type(value).__module__.startswith("pandas"):
         from crossfoot.runtimes.frames_to_r import encode_pandas
 

@@ -1,67 +1,96 @@
 """Run an exploration, or replay a recorded one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from crossfoot.core.function import Call
 from crossfoot.core.text import printable
 from crossfoot.parity.comparison import Comparison, Disagreement, Discovery
 from crossfoot.parity.exploring.failure import Failure, FailureReport, input_size
+from crossfoot.parity.exploring.known_edges import KnownEdges
 from crossfoot.parity.exploring.search import hypothesis_files_in_cache
 from crossfoot.parity.exploring.space import Kind, Space
-from crossfoot.parity.exploring.stages import phrase, stages
+from crossfoot.parity.exploring.stages import graded, phrase, stages
 from crossfoot.parity.exploring.tally import Exploration
+from crossfoot.parity.recording.explorations import ExploredInput
 from crossfoot.parity.recording.player import Player
 from crossfoot.parity.recording.recorder import Recorder
 from crossfoot.parity.recording.text import python_to_text
 from crossfoot.parity.runner import PairRunner
+from crossfoot.parity.runs import Run
+from crossfoot.parity.trial import Trial
 from crossfoot.runtimes import host
+
+# Before a known difference is said to have gone, it is looked for on this many more inputs.
+_SEARCH_FOR_KNOWN = 60
 
 
 def explore(
-    runner: PairRunner, space: Space, count: int, seed: int, explain_seconds: float
+    runner: PairRunner, space: Space, count: int, seed: int, explain_seconds: float, run: Run | None
 ) -> Exploration:
     __tracebackhide__ = True
-    explorer = _Explorer(runner, space, count, seed, explain_seconds)
+    explorer = _Explorer(runner, space, count, seed, explain_seconds, run)
     if isinstance(host.interceptor, Player):
         failure = explorer.replay(host.interceptor)
     else:
         with hypothesis_files_in_cache():
             failure = explorer.run()
         if isinstance(host.interceptor, Recorder):
-            host.interceptor.note_exploration(
-                space, count, seed, explorer.seen, whole=failure is None
-            )
+            whole = failure is None
+            host.interceptor.note_exploration(space, count, seed, explorer.seen, whole)
+    tally = explorer.tally
+    remarks = {"Covered": str(tally.covered), "Left out": ", ".join(space.without)}
+    tally.report([f"{name}: {text}." for name, text in remarks.items() if text])
     if failure is not None:
         raise Disagreement(failure)
-    tally = explorer.tally
     if not tally.convincing:
-        examples = filter(None, [tally.raised_example, tally.set_aside_example])
-        lines = [f"{runner} were compared on too few of {tally}", *examples]
+        lines = [f"{runner} were compared on too few of {tally}", *tally.unproved_examples()]
         raise AssertionError(printable("\n".join(lines)))
+    tally.require_known(runner)
     host.announce(printable(f"{runner}: {tally}"))
     return tally
 
 
 class _Explorer:
     def __init__(
-        self, runner: PairRunner, space: Space, count: int, seed: int, explain_seconds: float
+        self,
+        runner: PairRunner,
+        space: Space,
+        count: int,
+        seed: int,
+        explain_seconds: float,
+        run: Run | None,
     ) -> None:
         self._runner, self._space, self._count, self._seed = runner, space, count, seed
         self._explain_seconds = explain_seconds
-        self.tally = Exploration()
-        # The inputs that a recording must hold, each with its edge cases.
-        self.seen: list[tuple[Call, str]] = []
+        self._known = KnownEdges(space)
+        self.tally = Exploration(known=list(self._known.by_edges.values()), run=run)
+        # The inputs that a recording must hold.
+        self.seen: list[ExploredInput] = []
 
     def run(self) -> Comparison | None:
-        planned = stages(self._space, self._count, self._seed)
-        for index, kinds in enumerate(planned):
+        planned = self._stages()
+        for kinds in planned:
             if first := self._first_failure(kinds):
-                report = FailureReport(self._runner, self._space, self._seed, self._explain_seconds)
-                comparison = report.comparison(first, planned[index + 1 :])
+                report = FailureReport(
+                    self._runner, self._space, self._known, self._seed, self._explain_seconds
+                )
+                comparison = report.comparison(first, list(planned))
                 if comparison.call is not first.trial.call:
-                    self.seen.append((comparison.call, _words(first.kind)))
+                    self.seen.append(self._explored(comparison.call, first.kind))
                 return comparison
         return None
+
+    def _stages(self) -> Iterator[list[Kind]]:
+        """Known edge cases come first, to show how they differ."""
+        planned = stages(self._space, self._count, self._seed)
+        for edges, known in self._known.by_edges.items():
+            own = [kinds for kinds in planned if {kind.edges for kind in kinds} == {edges}]
+            planned = [kinds for kinds in planned if kinds not in own]
+            yield from own
+            if not known.inputs:
+                yield [replace(kind, edges=edges) for kind in graded(edges[0], _SEARCH_FOR_KNOWN)]
+        yield from planned
 
     def _first_failure(self, kinds: Sequence[Kind]) -> Failure | None:
         found: list[Failure] = []
@@ -69,27 +98,32 @@ class _Explorer:
         def differs(call: Call, kind: Kind) -> bool:
             if not found:
                 trial = self._runner.trial(call)
-                self._note(call, _words(kind))
-                if not self.tally.count(self._runner, trial):
+                if not self._count_input(trial, self._explored(call, kind)):
                     found.append(Failure(trial, kind))
             return bool(found)
 
         self._space.offer(kinds, self._seed, differs)
         return found[0] if found else None
 
-    def _note(self, call: Call, edges: str) -> None:
-        self.seen.append((call, edges))
+    def _explored(self, call: Call, kind: Kind) -> ExploredInput:
+        return ExploredInput(call, _words(kind), kind.edges if self._space.known else ())
+
+    def _count_input(self, trial: Trial, explored: ExploredInput) -> bool:
+        """False if the sides really differ."""
+        call = explored.call
+        self.seen.append(explored)
         varying = Call({key: call.values[key] for key in self._space.varying})
-        self.tally.covered.add(varying, self._space.sizes_of(call), edges)
+        self.tally.covered.add(varying, self._space.sizes_of(call), explored.words)
+        return self.tally.count(self._runner, trial, self._known.accepting(trial, explored.edges))
 
     def replay(self, player: Player) -> Comparison | None:
         recorded = player.exploration(self._space, self._count, self._seed)
-        trials = [(self._runner.trial(call), edges) for call, edges in recorded.inputs]
-        for call, edges in recorded.inputs:
-            self._note(call, edges)
-        differing = [pair for pair in trials if not self.tally.count(self._runner, pair[0])]
+        trials = [(self._runner.trial(each.call), each) for each in recorded.inputs]
+        differing = [
+            (trial, each.words) for trial, each in trials if not self._count_input(trial, each)
+        ]
         if not differing:
-            calls = [call for call, _ in recorded.inputs]
+            calls = [each.call for each in recorded.inputs]
             if not (self._exhausted_by(calls) if recorded.whole is None else recorded.whole):
                 raise player.stale("a failure cut its exploration short, so inputs are missing")
             return None

@@ -13,6 +13,7 @@ from crossfoot.parity.causes.excuses import really_differs
 from crossfoot.parity.causes.inputs import is_only_magnified
 from crossfoot.parity.causes.movement import largest_gap
 from crossfoot.parity.comparison import Comparison, Discovery
+from crossfoot.parity.exploring.known_edges import KnownEdges
 from crossfoot.parity.exploring.search import search
 from crossfoot.parity.exploring.space import Kind, Space
 from crossfoot.parity.exploring.stages import graded, phrase
@@ -34,9 +35,11 @@ class Failure:
 
 
 class FailureReport:
-    def __init__(self, runner: PairRunner, space: Space, seed: int, explain_seconds: float) -> None:
+    def __init__(
+        self, runner: PairRunner, space: Space, known: KnownEdges, seed: int, explain_seconds: float
+    ) -> None:
         self._runner, self._space, self._seed = runner, space, seed
-        self._explain_seconds = explain_seconds
+        self._known, self._explain_seconds = known, explain_seconds
 
     def comparison(self, first: Failure, later: Sequence[Sequence[Kind]]) -> Comparison:
         """`later` are the stages that had not been run."""
@@ -65,6 +68,9 @@ class FailureReport:
     def _comparison(self, trial: Trial, discovery: Discovery) -> Comparison:
         return Comparison(self._runner, trial, self._explain_seconds, discovery)
 
+    def _fails(self, trial: Trial, kind: Kind) -> bool:
+        return not self._known.accepting(trial, kind.edges) and really_differs(self._runner, trial)
+
     def _every_edge_case(self, first: Failure, later: Sequence[Sequence[Kind]]) -> list[Failure]:
         if len(first.kind.edges) > 1:
             alone = (self._first(graded(edge, _ALONE_PROOF)) for edge in first.kind.edges)
@@ -91,7 +97,7 @@ class FailureReport:
                 return True
             if not any(self._space.has(call, edge) for edge in besides):
                 trial = self._runner.trial(call)
-                if really_differs(self._runner, trial):
+                if self._fails(trial, kind):
                     found.append(Failure(trial, kind))
                 elif passed is not None:
                     passed.append(trial)
@@ -110,7 +116,7 @@ class FailureReport:
             if not all(space.has(call, edge) for edge in kept):
                 return False
             trial = self._runner.trial(call)
-            alike = _manner(trial) == _manner(failure.trial) and really_differs(self._runner, trial)
+            alike = _manner(trial) == _manner(failure.trial) and self._fails(trial, failure.kind)
             if alike and input_size(trial) <= input_size(best):
                 best = trial
             return alike

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import combinations
 from typing import Any
@@ -30,6 +30,7 @@ Bounds = int | tuple[int, int]
 Choose = Callable[[int, int], int]
 _BIT = st.booleans()
 _MOST_ROWS, _MOST_COLUMNS = 300, 12
+SMALLEST_SIZE = 3
 # No input has two edge cases of one group, since the second would undo the first.
 _EXCLUSIVE = (
     set(OF_SIZES),
@@ -62,6 +63,8 @@ class Space:
     sizes: Mapping[str, Bounds]
     without: Collection[str]
     including: Collection[str] = ()
+    # The reason for each edge case on which the sides are known to differ.
+    known: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in set(self.without) - set(EDGES):
@@ -108,7 +111,10 @@ class Space:
                 words += "".join(self.generators[key].strategies)
             parts.append(f"{key}={re.sub(r' at 0x[0-9a-f]+', '', words) or 'strategy'}")
         text = f"{', '.join(parts)}; sizes={dict(self.sizes)}; without={sorted(self.without)}"
-        return f"{text}; including={sorted(self.including)}" if self.including else text
+        for name, named in (("including", self.including), ("known", self.known)):
+            if named:
+                text += f"; {name}={sorted(named)}"
+        return text
 
     def has(self, call: Call, edge: str) -> bool:
         """Whether an argument has this condition, and not by its nature."""
@@ -242,7 +248,7 @@ class Space:
         if edge == EMPTY:
             low = high = 0
         elif edge == SMALLEST:
-            low, high = 1, 3
+            low, high = 1, SMALLEST_SIZE
         elif tiny and self._may_be(SMALLEST, name):
             low, high = max(1, min(low, max(columns, default=1))), low
         elif edge == LARGEST:

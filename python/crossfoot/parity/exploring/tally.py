@@ -1,70 +1,128 @@
-"""How the inputs of an exploration came out."""
+"""How the inputs of an exploration, or the calls of R's examples, came out."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from crossfoot.core.text import printable
 from crossfoot.parity.causes.excuses import agrees_once_converged
 from crossfoot.parity.causes.rounding import rounding
 from crossfoot.parity.exploring.coverage import Coverage
+from crossfoot.parity.known import KnownDifference
 from crossfoot.parity.runner import Runner
+from crossfoot.parity.runs import Run, Verdict, outcomes, plain_verdict
 from crossfoot.parity.trial import Trial
 
 
 @dataclass
-class Exploration:
-    agreed: int = 0
-    both_raised: int = 0
-    # The gap was within rounding.
-    set_aside: int = 0
-    # Both gave only missing values, or none.
-    empty: int = 0
-    # The sides agreed, and the referee raised.
-    not_judged: int = 0
+class Tally:
+    counts: Counter[Verdict] = field(default_factory=Counter)
+    known: list[KnownDifference] = field(default_factory=list)
     # An example of each kind of input that proved nothing.
     raised_example: str = ""
     set_aside_example: str = ""
-    # Of those that agreed: R had stopped iterating early, and was run on until nothing changed.
-    converged: int = 0
-    covered: Coverage = field(default_factory=Coverage)
+    # Where each input is noted too, if a report is being written.
+    run: Run | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def agreed(self) -> int:
+        return self.counts["agreed"] + self.converged
+
+    @property
+    def converged(self) -> int:
+        """Of those that agreed: R had stopped iterating early, and was run on to the end."""
+        return self.counts["converged"]
+
+    @property
+    def both_raised(self) -> int:
+        return self.counts["both raised"]
+
+    @property
+    def set_aside(self) -> int:
+        """The gap was within rounding."""
+        return self.counts["rounding"]
+
+    @property
+    def empty(self) -> int:
+        """Both gave only missing values, or none."""
+        return self.counts["empty"]
+
+    @property
+    def not_judged(self) -> int:
+        """The sides agreed, and the referee raised."""
+        return self.counts["not judged"]
 
     @property
     def inputs(self) -> int:
-        return self.agreed + self.both_raised + self.set_aside + self.empty + self.not_judged
+        return self.counts.total()
+
+    def count(
+        self, runner: Runner, trial: Trial, known: Sequence[KnownDifference] = (), text: str = ""
+    ) -> bool:
+        """False if the sides really differ, and none of `known` is there to accept it."""
+        verdict = self._verdict(runner, trial)
+        if verdict == "differed" and known:
+            verdict = "known"
+            for each in known:
+                each.add(trial)
+        self.counts[verdict] += 1
+        if self.run:
+            self.run.add(trial, verdict, text)
+        return verdict != "differed"
+
+    def _verdict(self, runner: Runner, trial: Trial) -> Verdict:
+        verdict = plain_verdict(trial)
+        if verdict == "both raised":
+            said = f"Python: {trial.left.message}; R: {trial.right.message}"
+            self.raised_example = self.raised_example or " ".join(said.split())[:400]
+        elif verdict == "not judged" and trial.exact:
+            self.raised_example = self.raised_example or f"The referee: {trial.exact.message[:400]}"
+        elif verdict == "differed" and agrees_once_converged(runner, trial):
+            return "converged"
+        elif verdict == "differed" and (cause := rounding(runner, trial)):
+            self.set_aside_example = self.set_aside_example or cause.sentence
+            return "rounding"
+        return verdict
+
+    def unproved_examples(self) -> list[str]:
+        return list(filter(None, [self.raised_example, self.set_aside_example]))
+
+    def outcomes(self) -> str:
+        return outcomes(self.counts)
+
+    def report(self, remarks: Sequence[str]) -> None:
+        """Tell the run what its inputs one by one have not."""
+        if self.run:
+            self.run.remarks += remarks
+            self.run.known += [str(each) for each in self.known if each.inputs]
+            examples = {"Not compared": self.raised_example, "Set aside": self.set_aside_example}
+            self.run.set_aside += [
+                f"{why}, as in: {text}" for why, text in examples.items() if text
+            ]
+
+    def require_known(self, runner: Runner) -> None:
+        """A known difference that has gone would otherwise hide the next one."""
+        __tracebackhide__ = True
+        if gone := [each for each in self.known if not each.inputs]:
+            lines = [f"{runner}: {self.outcomes()}."]
+            lines += [
+                f"The known difference {each.name!r} ({each.reason}) has gone: no such input "
+                "differs. Take it out of known."
+                for each in gone
+            ]
+            raise AssertionError(printable("\n".join(lines)))
+
+
+@dataclass
+class Exploration(Tally):
+    covered: Coverage = field(default_factory=Coverage)
 
     @property
     def convincing(self) -> bool:
-        return 2 * self.agreed >= self.inputs > 0
-
-    def count(self, runner: Runner, trial: Trial) -> bool:
-        """False, and not counted, if the sides really differ."""
-        if trial.both_raised:
-            self.both_raised += 1
-            said = f"Python: {trial.left.message}; R: {trial.right.message}"
-            self.raised_example = self.raised_example or " ".join(said.split())[:400]
-        elif trial.exact and trial.referee_refused:
-            self.not_judged += 1
-            self.raised_example = self.raised_example or f"The referee: {trial.exact.message[:400]}"
-        elif trial.agrees:
-            self.agreed += trial.has_values
-            self.empty += not trial.has_values
-        elif agrees_once_converged(runner, trial):
-            self.agreed += 1
-            self.converged += 1
-        elif cause := rounding(runner, trial):
-            self.set_aside += 1
-            self.set_aside_example = self.set_aside_example or cause.sentence
-        else:
-            return False
-        return True
+        return 2 * self.agreed >= self.inputs - self.counts["known"] > 0
 
     def __str__(self) -> str:
-        counts = {
-            "agree": self.agreed - self.converged,
-            "agree once R iterates to the end": self.converged,
-            "raised on both sides": self.both_raised,
-            "set aside as rounding": self.set_aside,
-            "gave only missing values or none": self.empty,
-            "refused by the referee": self.not_judged,
-        }
-        outcomes = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-        told, covered = f"{self.inputs} inputs: {outcomes}.", str(self.covered)
-        return f"{told} Covered: {covered}." if covered else told
+        covered = [f"Covered: {self.covered}."] if str(self.covered) else []
+        return " ".join(
+            [f"{self.inputs} inputs: {self.outcomes()}.", *covered, *map(str, self.known)]
+        )

@@ -2,11 +2,18 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from crossfoot.core.function import Call, Key
 
 Entry = dict[str, Any]
+
+
+class ExploredInput(NamedTuple):
+    call: Call
+    # Its edge cases in words and, if some are known to differ, by name.
+    words: str
+    edges: tuple[str, ...] = ()
 
 
 class Explored(Protocol):

@@ -9,17 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from crossfoot.core.errors import RecordingError
-from crossfoot.core.function import Call
 from crossfoot.parity.recording import explorations, sources, storage, text
-from crossfoot.parity.recording.explorations import Explored
+from crossfoot.parity.recording.explorations import Explored, ExploredInput
 from crossfoot.runtimes.host import Session
 from crossfoot.runtimes.r_session import RDefinition, read_reply
 
 
 @dataclass(frozen=True)
 class RecordedExploration:
-    # Each with the words for its edge cases.
-    inputs: list[tuple[Call, str]]
+    inputs: list[ExploredInput]
     # None if the recording does not tell.
     whole: bool | None
 
@@ -67,6 +65,11 @@ class Player:
         found = self._recording.versions
         return unknown | found | {"R": f"{found.get('R')}, replayed"}
 
+    def package_source(self, function: RDefinition) -> dict[str, str] | None:
+        name = sources.function_name(function)
+        entries = (entry for entry in self._recording.functions if entry["function"] == name)
+        return next((entry.get("package_source") for entry in entries), None)
+
     def exploration(self, space: Explored, count: int, seed: int) -> RecordedExploration:
         index = self._explorations_replayed
         self._explorations_replayed += 1
@@ -80,7 +83,8 @@ class Player:
             inputs = []
             for entry in entries:
                 values = {key: text.text_to_python(value) for key, value in entry["arguments"]}
-                inputs.append((space.arguments.having(values), str(entry["edges"])))
+                call, names = space.arguments.having(values), tuple(entry.get("edge_names", ()))
+                inputs.append(ExploredInput(call, str(entry["edges"]), names))
             return RecordedExploration(inputs, explorations.is_whole(found[0], entries))
 
     def stale(self, reason: str) -> RecordingError:

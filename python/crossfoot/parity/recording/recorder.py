@@ -7,11 +7,10 @@ from typing import Any
 
 from crossfoot.core.comparator import compare
 from crossfoot.core.errors import RecordingError, SetupError
-from crossfoot.core.function import Call
 from crossfoot.core.rules import Rules
 from crossfoot.core.text import printable
 from crossfoot.parity.recording import explorations, sources, storage, text
-from crossfoot.parity.recording.explorations import Explored
+from crossfoot.parity.recording.explorations import Explored, ExploredInput
 from crossfoot.parity.recording.storage import Recording
 from crossfoot.runtimes.host import Ask, Session
 from crossfoot.runtimes.nodes import Node
@@ -35,6 +34,7 @@ class Recorder:
         self._path, self._project = path, project
         self._new = Recording()
         self._functions: dict[str, tuple[RDefinition, Session]] = {}
+        self._package_sources: dict[RDefinition, dict[str, str] | None] = {}
 
     def ask(
         self, session: Session, function: RDefinition, arguments: Any, timeout: float | None
@@ -55,6 +55,11 @@ class Recorder:
             function, session.accessed, session.settings, self._project
         )
         self._functions[entry["function"]] = function, session
+        if not function.task:
+            if function not in self._package_sources:
+                self._package_sources[function] = session.package_source(function)
+            if source := self._package_sources[function]:
+                entry["package_source"] = source
         self._new.add_call(entry, call | {"reply": text.reply_to_text(reply)})
         return reply
 
@@ -63,13 +68,14 @@ class Recorder:
         space: Explored,
         count: int,
         seed: int,
-        inputs: Sequence[tuple[Call, str]],
+        inputs: Sequence[ExploredInput],
         whole: bool,
     ) -> None:
         index = len(self._new.explorations)
-        for call, edges in inputs:
+        for call, words, names in inputs:
             arguments = [[key, text.python_to_text(call.values[key])] for key in space.varying]
-            self._new.inputs.append({"exploration": index, "edges": edges, "arguments": arguments})
+            entry = {"exploration": index, "edges": words, "arguments": arguments}
+            self._new.inputs.append(entry | ({"edge_names": list(names)} if names else {}))
         self._new.explorations.append(explorations.identity(space, count, seed) | {"whole": whole})
 
     def finish(self, completed: bool) -> list[str]:

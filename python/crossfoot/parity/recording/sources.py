@@ -16,14 +16,15 @@ Entry = dict[str, Any]
 
 
 def function_name(function: RDefinition) -> str:
-    return f"{function.file.name}::{function.code}" if function.file else function.code
+    name = f"{function.file.name}::{function.code}" if function.file else function.code
+    return f"{function.task} of {name}" if function.task else name
 
 
 def describe_function(
     function: RDefinition, accessed: FileAccess, settings: Settings, project: list[Path]
 ) -> Entry:
     """Paths start from the function's own file, so that a checkout can move."""
-    home = _home(function)
+    home = function.home
 
     def in_project(path: str) -> bool:
         inside = any(Path(path).is_relative_to(folder) for folder in [*project, home])
@@ -58,7 +59,7 @@ def change_since(
     changed += [
         f"the list of {pattern}"
         for pattern, digest in entry.get("listings", {}).items()
-        if _listing_hash(_home(function), pattern) != digest
+        if _listing_hash(function.home, pattern) != digest
     ]
     if changed:
         return f"{', '.join(changed)} has changed since it was recorded"
@@ -84,15 +85,11 @@ def _named_settings(settings: Settings) -> dict[str, Any]:
     }
 
 
-def _home(function: RDefinition) -> Path:
-    return function.file.parent if function.file else Path.cwd()
-
-
 def _source_hash(function: RDefinition, name: str) -> str | None:
     """None for a file that R looked for and did not find."""
     if name == _CODE:
         return _hash(function.code.encode())
-    path = str(_home(function) / name)
+    path = str(function.home / name)
     return _file_hash(path, stamp(path))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from crossfoot.core.errors import ConversionError
+from crossfoot.core.sparse import is_sparse
 from crossfoot.core.values import NA
 from crossfoot.runtimes.from_r import DTYPES
 from crossfoot.runtimes.nodes import NA_INTEGER, Node
@@ -101,6 +102,10 @@ def python_to_text(value: Any) -> Any:
         return {
             "array" if type(value) is np.ndarray else "scalar": _array_to_text(np.asarray(value))
         }
+    if is_sparse(value):
+        cells = value.tocoo()
+        parts = type(value).__name__, cells.data, cells.row, cells.col, value.shape
+        return {"sparse": python_to_text(parts)}
     return _pandas_to_text(value)
 
 
@@ -160,6 +165,8 @@ def text_to_python(text: Any) -> Any:
         case "array" | "scalar":
             array = _text_to_array(np.dtype(str(body[0])), body[1], body[2])
             return array if kind == "array" else array[()]
+        case "sparse":
+            return _text_to_sparse(*text_to_python(body))
     return _text_to_pandas(kind, *text_to_python(body))
 
 
@@ -169,6 +176,14 @@ def _text_to_array(dtype: Any, shape: list[int], cells: Any) -> Any:
     else:
         flat = np.fromiter(map(text_to_python, cells), object, len(cells))
     return (flat.astype(np.int64) if dtype.kind in "mM" else flat).astype(dtype).reshape(shape)
+
+
+def _text_to_sparse(name: str, cells: Any, rows: Any, columns: Any, shape: tuple[int, int]) -> Any:
+    from scipy import sparse
+
+    layout, _, family = name.partition("_")
+    build = {"array": sparse.coo_array, "matrix": sparse.coo_matrix}[family]
+    return build((cells, (rows, columns)), shape).asformat(layout)
 
 
 def _text_to_pandas(kind: str, *parts: Any) -> Any:

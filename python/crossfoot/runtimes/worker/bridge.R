@@ -20,9 +20,12 @@ start <- function(rpy2_version) {
   replace_in_base("readline", function(prompt = "") {
     stop("readline() waits for keyboard input, and there is none", call. = FALSE)
   })
-  for (name in c("enter", "move", "define", "versions")) register(name, name, get(name))
+  requests <- c("enter", "move", "define", "versions", "has_version")
+  for (name in requests) register(name, name, get(name))
   # Compiled once here, or the JIT would do it again in every forked session.
-  often_used <- c("invoke", "prepare_call", "define", "source_beside", "failure", "note_access")
+  often_used <- c(
+    "invoke", "prepare_call", "r_keywords", "define", "source_beside", "failure", "note_access"
+  )
   for (name in often_used) {
     assign(name, compiler::cmpfun(get(name)), envir = environment(start))
   }
@@ -96,7 +99,8 @@ source_beside <- function(file, local = FALSE, ...) {
 }
 
 # Make a function callable under `key`: `code` is its name in `file`, or else an R expression.
-define <- function(key, code, file = NULL) {
+# A `task` is a function of the bridge to call in its place. It first gets the `subject` below.
+define <- function(key, code, file, task, folder) {
   if (is.null(file)) {
     expressions <- parse(text = code, srcfile = srcfilecopy("<code>", code), keep.source = TRUE)
     fn <- eval(expressions, globalenv())
@@ -111,8 +115,26 @@ define <- function(key, code, file = NULL) {
   }
   if (!is.function(fn)) stop("it is not a function but ", class(fn)[1], call. = FALSE)
   name <- sub("^[[:alnum:].]+:::?", "", code)
-  register(key, if (identical(make.names(name), name)) name else "f", fn)
+  if (nzchar(task)) {
+    subject <- list(fn = fn, name = gsub("`", "", trimws(name)), folder = folder)
+    register(key, task, bound_task(get(task), subject))
+  } else {
+    register(key, if (identical(make.names(name), name)) name else "f", fn)
+  }
   NULL
+}
+
+bound_task <- function(task, subject) function(...) task(subject, ...)
+
+# A task.
+package_source <- function(subject) {
+  package <- package_of(subject$fn)
+  if (!is.null(package)) {
+    list(
+      package = paste(package, getNamespaceVersion(package)),
+      source = paste(deparse(subject$fn), collapse = "\n")
+    )
+  }
 }
 
 versions <- function() {
@@ -123,6 +145,14 @@ versions <- function() {
     blas = extSoftVersion()[["BLAS"]],
     packages = sapply(packages, function(name) getNamespaceVersion(name)[[1]], simplify = FALSE)
   )
+}
+
+has_version <- function(package, version) {
+  if (!nzchar(system.file(package = package))) {
+    return(list(same = FALSE, version = NULL))
+  }
+  installed <- utils::packageVersion(package)
+  list(same = installed == version, version = as.character(installed))
 }
 
 # Returns the value and, if there are any, the notes.
@@ -152,7 +182,7 @@ prepare_call <- function(target, arguments) {
   target$tags <- names(arguments)
   target$variables <- sprintf("arg%d", seq_along(arguments))
   symbols <- lapply(target$variables, as.name)
-  names(symbols) <- target$tags
+  names(symbols) <- r_keywords(target$home[[as.character(target$name)]], target$tags)
   target$call <- as.call(c(target$name, symbols))
 }
 
@@ -205,6 +235,8 @@ as_data <- function(box) {
     list(as.POSIXct(value), NULL)
   } else if (is.language(value)) {
     list(paste(trimws(deparse(value)), collapse = " "), NULL)
+  } else if (is_from_matrix_package(value)) {
+    list(matrix_as_data(value), NULL)
   } else if (is.pairlist(value)) {
     list(as.list(value), NULL)
   } else {

@@ -8,6 +8,7 @@ experiment <- function(key, arguments) {
   if (!any(nzchar(names(arguments)))) names(arguments) <- NULL
   target <- targets[[key]]
   fn <- target$home[[as.character(target$name)]]
+  names(arguments) <- r_keywords(fn, names(arguments))
   if (is.null(call_sites[[key]])) call_sites[[key]] <- find_sites(fn, target$name)
   sites <- call_sites[[key]]
   switch(request$task,

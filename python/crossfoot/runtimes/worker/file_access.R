@@ -50,8 +50,10 @@ note_access <- function(kind, paths) {
   if (!is.character(paths)) {
     return()
   }
-  for (path in paths[!is.na(paths) & nchar(paths, "bytes") < 4096]) {
-    if (nzchar(path) && !any(startsWith(path, state$own_folders))) {
+  paths <- paths[!is.na(paths) & nzchar(paths) & nchar(paths, "bytes") < 4096]
+  if (!is.null(state$copy_in)) paths <- state$copy_in(kind, paths)
+  for (path in paths) {
+    if (!any(startsWith(path, state$own_folders))) {
       accessed$new[[length(accessed$new) + 1]] <- c(kind, getwd(), path)
     }
   }

@@ -26,6 +26,11 @@ _R_FILES = (
     "helpers.R",
     "call_sites.R",
     "call_options.R",
+    "keywords.R",
+    "sparse.R",
+    "example_calls.R",
+    "example_files.R",
+    "example_stand_ins.R",
     "experiments.R",
 )
 _TRACING = Path(__file__).parents[1] / "tracing"

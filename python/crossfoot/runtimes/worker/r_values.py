@@ -35,6 +35,8 @@ class Converter:
         self._failed = ffi.new("int *")
         self.null = rlib.R_NilValue
         self._dim, self._invoke = rlib.Rf_install(b"dim"), rlib.Rf_install(b"invoke")
+        self._invoke_with_sparse = rlib.Rf_install(b"invoke_with_sparse")
+        self._has_sparse = False
         self._keys: dict[str, Sexp] = {}
 
     def release(self) -> None:
@@ -46,7 +48,10 @@ class Converter:
         if key not in self._keys:
             self._keys[key] = rlib.Rf_mkString(key.encode())
             rlib.R_PreserveObject(self._keys[key])
-        return rlib.Rf_lang3(self._invoke, self._keys[key], self.read(arguments, channel))
+        self._has_sparse = False
+        values = self.read(arguments, channel)
+        invoke = self._invoke_with_sparse if self._has_sparse else self._invoke
+        return rlib.Rf_lang3(invoke, self._keys[key], values)
 
     def _call(self, function: bytes, argument: Sexp) -> Sexp:
         """Call a function of bridge.R or of base R on a kept argument. The result is kept."""
@@ -82,6 +87,7 @@ class Converter:
                 rlib.SET_STRING_ELT(value, index, _r_string(text))
             rlib.Rf_unprotect(1)
         else:
+            self._has_sparse |= "sparse" in node
             value = rlib.Rf_protect(rlib.Rf_allocVector(_LIST, len(data)))
             for index, item in enumerate(data):
                 rlib.SET_VECTOR_ELT(value, index, self.read(item, channel))

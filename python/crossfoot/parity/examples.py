@@ -1,0 +1,187 @@
+"""Check a port on the calls that R's help page, a script or a testthat file makes."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from crossfoot.core.errors import ConversionError, SetupError
+from crossfoot.core.function import Call
+from crossfoot.core.text import printable
+from crossfoot.parity.comparison import Comparison, Disagreement, Discovery
+from crossfoot.parity.exploring.tally import Tally
+from crossfoot.parity.keywords import RArgument, call_for_both, python_spelling
+from crossfoot.parity.known import KnownDifference, may_be_known
+from crossfoot.parity.runner import PairRunner
+from crossfoot.parity.runs import Run
+from crossfoot.parity.trial import Trial
+from crossfoot.runtimes import host
+from crossfoot.runtimes.r_definition import RDefinition
+from crossfoot.runtimes.r_session import RSession
+
+_MOST_LISTED = 4
+
+
+@dataclass(frozen=True)
+class ExampleCall:
+    # As it is written in R.
+    text: str
+    arguments: list[RArgument]
+    r_parameters: list[str]
+    gave_value: bool
+    # Why its arguments cannot cross, such as "an R formula".
+    obstacle: str | None
+
+
+@dataclass
+class Examples(Tally):
+    """How the calls came out."""
+
+    # Where they are from, such as "?mad".
+    source: str = ""
+    # How many calls could not be given to Python, by the reason.
+    obstacles: Counter[str] = field(default_factory=Counter)
+    # Beyond `max_examples`.
+    passed_over: int = 0
+    # The statements that an error ended, which may have hidden calls.
+    errors: list[str] = field(default_factory=list)
+
+    @property
+    def cannot_cross(self) -> int:
+        return self.obstacles.total()
+
+    @property
+    def calls(self) -> int:
+        return self.inputs + self.cannot_cross + self.passed_over
+
+    @property
+    def heading(self) -> str:
+        return f"{self.calls} call{'s' * (self.calls != 1)} from {self.source}"
+
+    def remarks(self) -> list[str]:
+        remarks = []
+        if self.obstacles:
+            remarks.append(
+                f"{self.cannot_cross} could not cross: {', '.join(list(self.obstacles)[:_MOST_LISTED])}."
+            )
+        if self.passed_over:
+            remarks.append(f"{self.passed_over} beyond max_examples were left out.")
+        if self.errors:
+            first = " ".join(self.errors[0].split())[:300]
+            remarks.append(f"An error ended {len(self.errors)} of the statements, first {first}")
+        return remarks
+
+    def __str__(self) -> str:
+        counted = f"{self.heading}: {self.outcomes()}." if self.inputs else f"{self.heading}."
+        return " ".join([counted, *map(str, self.known), *self.remarks()])
+
+
+def check_examples(
+    runner: PairRunner,
+    subject: RDefinition,
+    script: Path | None,
+    known: Mapping[str, str],
+    most: int,
+    explain_seconds: float,
+    run: Run | None,
+) -> Examples:
+    """`subject` is the R function whose calls are caught."""
+    __tracebackhide__ = True
+    tally = Examples(
+        known=[KnownDifference(name, reason) for name, reason in known.items()],
+        run=run,
+        source=script.name if script else f"?{subject.code.rpartition(':')[2]}",
+    )
+    failures = _compare(runner, _catch_calls(runner, subject, script, most, tally), tally)
+    tally.report([f"{tally.heading}.", *tally.remarks()])
+    if failures:
+        (text, sides, trial), others = (
+            failures[0],
+            list(dict.fromkeys(text for text, _, _ in failures))[1:],
+        )
+        context = f" on {len(failures)} of {tally.heading}, first {text}"
+        more = "; ..." * (len(others) > _MOST_LISTED)
+        remark = f"They also differ on {'; '.join(others[:_MOST_LISTED])}{more}" if others else ""
+        discovery = Discovery(context, remark=remark)
+        raise Disagreement(Comparison(sides, trial, explain_seconds, discovery))
+    if not tally.agreed:
+        lines = [f"{runner} were compared on none of {tally}", *tally.unproved_examples()]
+        raise AssertionError(printable("\n".join(lines)))
+    tally.require_known(runner)
+    host.announce(printable(f"{runner}: {tally}"))
+    return tally
+
+
+def _catch_calls(
+    runner: PairRunner, subject: RDefinition, script: Path | None, most: int, tally: Examples
+) -> list[ExampleCall]:
+    task = replace(subject, task="example_calls", folder=script and script.parent)
+    path = script and Path(os.path.relpath(script, task.home)).as_posix()
+    # Examples attach packages and set options, which must not reach the pair's own session.
+    with RSession(runner.right.session.settings) as session:
+        outcome = session.call(task, [path, most], timeout=runner.right.timeout)
+    if not outcome.ok:
+        advice = " For more time, set the Pair's timeout." * (outcome.status == "timeout")
+        reason = outcome.message.removeprefix("Error: ").partition(" The R session has ended")[0]
+        raise SetupError(f"Cannot run the examples of {subject}: {reason.rstrip('.')}.{advice}")
+    tally.errors = list(outcome.value["errors"])
+    tally.passed_over = int(outcome.value["passed_over"])
+    return [_example_call(caught) for caught in outcome.value["calls"]]
+
+
+def _example_call(caught: Mapping[str, Any]) -> ExampleCall:
+    arguments = [RArgument(**argument) for argument in caught.get("arguments", ())]
+    parameters = list(caught.get("parameters", ()))
+    return ExampleCall(
+        caught["text"], arguments, parameters, caught["gave_value"], caught["obstacle"]
+    )
+
+
+def _compare(
+    runner: PairRunner, examples: Sequence[ExampleCall], tally: Examples
+) -> list[tuple[str, PairRunner, Trial]]:
+    """The calls that really differ, each with its text."""
+    failures = []
+    for example in examples:
+        try:
+            sides, call = _crossed(runner, example)
+            trial = sides.trial(call)
+            if example.gave_value and trial.right.status in ("error", "bug"):
+                # Something was lost on the way, or `of` takes arguments that this function does not.
+                said = " ".join(trial.right.message.split())[:150]
+                raise ConversionError(f"arguments that R refuses from Python ({said})")
+        except ConversionError as error:
+            tally.obstacles[str(error)] += 1
+            continue
+        if not tally.count(sides, trial, _known_for(example, tally.known, trial), example.text):
+            failures.append((example.text, sides, trial))
+    return failures
+
+
+def _crossed(runner: PairRunner, example: ExampleCall) -> tuple[PairRunner, Call]:
+    if example.obstacle:
+        raise ConversionError(example.obstacle)
+    written = call_for_both(runner.left.function, example.arguments, example.r_parameters)
+    if written is None:
+        raise ConversionError("a keyword that is given twice")
+    call, spellings = written
+    return runner.spelling(spellings), call
+
+
+def _known_for(
+    example: ExampleCall, known: Sequence[KnownDifference], trial: Trial
+) -> list[KnownDifference]:
+    """Those that name one of its arguments, or the call itself."""
+    names = {python_spelling(argument.name) for argument in example.arguments}
+    return [
+        each
+        for each in known
+        if may_be_known(trial)
+        and (python_spelling(each.name) in names or _bare(each.name) == _bare(example.text))
+    ]
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split()).replace("'", '"')

@@ -1,0 +1,54 @@
+"""Which inputs of an exploration the differences in `known` account for."""
+
+from collections.abc import Sequence
+
+from crossfoot.core.function import Call
+from crossfoot.parity.exploring.generators import SMALLEST
+from crossfoot.parity.exploring.space import SMALLEST_SIZE, Space
+from crossfoot.parity.known import KnownDifference, may_be_known, ways_of
+from crossfoot.parity.trial import Trial
+
+_TOGETHER = "+"
+
+
+class KnownEdges:
+    """A key is an edge case, or two that differ only together, as in "smallest+missing"."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self.by_edges: dict[tuple[str, ...], KnownDifference] = {}
+        for name, reason in space.known.items():
+            named = sorted(part.strip() for part in str(name).split(_TOGETHER))
+            possible = [*((edge,) for edge in space.edges), *space.edge_pairs]
+            edges = next((each for each in possible if sorted(each) == named), None)
+            if edges is None:
+                raise ValueError(
+                    f"known cannot have {name!r}. The edge cases that these inputs have are: "
+                    f"{', '.join(space.edges) or 'none'}."
+                )
+            self.by_edges[edges] = KnownDifference(name, reason)
+
+    def accepting(self, trial: Trial, edges: Sequence[str]) -> list[KnownDifference]:
+        """`edges` are those that the input was made to have.
+
+        An input that was made for something else may have a known edge case too, as two zeros are
+        a tie. It is accepted only if it differs in a way that the edge case alone has shown.
+        """
+        if not (self.by_edges and trial.differs and may_be_known(trial)):
+            return []
+        if own := self.by_edges.get(tuple(edges)):
+            return [own]
+        present = [
+            known
+            for named, known in self.by_edges.items()
+            if all(edge in edges or self._has(trial.call, edge) for edge in named)
+        ]
+        ways = ways_of(trial)
+        if ways <= {way for known in present for way in known.ways}:
+            return [known for known in present if ways & known.ways]
+        return []
+
+    def _has(self, call: Call, edge: str) -> bool:
+        if edge == SMALLEST:
+            return max(self._space.sizes_of(call).values()) <= SMALLEST_SIZE
+        return self._space.has(call, edge)

@@ -1,0 +1,52 @@
+"""How far apart the two sides have been in one field, over many inputs."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from crossfoot.core.differences import Leaf
+from crossfoot.core.tolerance import relative_gaps
+from crossfoot.core.values import Floats
+from crossfoot.parity.causes.movement import distance
+
+
+@dataclass
+class FieldGaps:
+    """A gap is infinite where no tolerance would do, as between a number and NA or two words."""
+
+    tolerance: str = "must be equal"
+    inputs: int = 0
+    relative: float = 0.0
+    absolute: float = 0.0
+    # For each input, its worst gap over the gap that is allowed. Two digits keep the set small.
+    ratios: set[float] = field(default_factory=set)
+
+    def add(self, leaf: Leaf) -> None:
+        relative = absolute = ratio = 0.0 if leaf.agrees else math.inf
+        if leaf.numeric and not leaf.integers:
+            self.tolerance = str(leaf.tolerance)
+        if leaf.numeric and leaf.same_shape and leaf.left.size:
+            gaps = distance(leaf.left, leaf.right)
+            relative, absolute = relative_gaps(leaf.left, leaf.right).max(), gaps.max()
+            if not leaf.integers:
+                ratio = _worst_ratio(leaf, gaps)
+        self.inputs += 1
+        self.relative = max(self.relative, float(relative))
+        self.absolute = max(self.absolute, float(absolute))
+        self.ratios.add(float(f"{ratio:.2g}"))
+
+    def include(self, other: "FieldGaps") -> None:
+        if other.tolerance != FieldGaps.tolerance:
+            self.tolerance = other.tolerance
+        self.inputs += other.inputs
+        self.relative = max(self.relative, other.relative)
+        self.absolute = max(self.absolute, other.absolute)
+        self.ratios.update(other.ratios)
+
+
+def _worst_ratio(leaf: Leaf, gaps: Floats) -> float:
+    with np.errstate(all="ignore"):
+        sizes = np.maximum(np.abs(leaf.left), np.abs(leaf.right))
+        ratios = np.where(gaps == 0, 0, gaps / (leaf.tolerance.atol + leaf.tolerance.rtol * sizes))
+    return float(np.where(np.isnan(ratios), np.inf, ratios).max())

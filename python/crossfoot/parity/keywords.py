@@ -1,0 +1,92 @@
+"""Give a Python function the arguments of a call that was written for R."""
+
+import inspect
+import keyword
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from inspect import Parameter
+from typing import Any
+
+from crossfoot.core.function import Call
+
+_POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+_NAMED = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
+
+# Keywords as Python and as R spell them.
+Spellings = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class RArgument:
+    # Its parameter's full name. It is empty for an unnamed one in `...`.
+    name: str
+    was_named: bool
+    value: Any
+
+
+def python_spelling(name: str) -> str:
+    """na.rm is na_rm, and lambda is lambda_."""
+    return name.replace(".", "_") + "_" * keyword.iskeyword(name)
+
+
+def in_python_spelling(function: Callable[..., Any], call: Call) -> tuple[Call, Spellings]:
+    """For a call that the user wrote. A function that takes any keyword gets it as it was given."""
+    dotted = [name for name in call.kwargs if python_spelling(name) not in call.values]
+    if not dotted:
+        return call, ()
+    named = {each.name for each in _parameters(function) if each.kind in _NAMED}
+    new: dict[Any, str] = {n: python_spelling(n) for n in dotted if python_spelling(n) in named}
+    respelt = Call({new.get(key, key): value for key, value in call.values.items()})
+    return respelt, tuple((python, r) for r, python in new.items())
+
+
+def call_for_both(
+    function: Callable[..., Any], arguments: Sequence[RArgument], r_parameters: Sequence[str]
+) -> tuple[Call, Spellings] | None:
+    """`arguments` are in the order of R's parameters. None if Python has no way to write them."""
+    count = _positional_count(_parameters(function), arguments, r_parameters)
+    named = {python_spelling(each.name): each for each in arguments[count:] if each.name}
+    positional = [*arguments[:count], *(each for each in arguments[count:] if not each.name)]
+    if len(positional) + len(named) < len(arguments):
+        return None
+    call = Call.of(
+        tuple(each.value for each in positional), {key: each.value for key, each in named.items()}
+    )
+    return call, tuple((key, each.name) for key, each in named.items() if key != each.name)
+
+
+def _positional_count(
+    python: Sequence[Parameter], arguments: Sequence[RArgument], r_parameters: Sequence[str]
+) -> int:
+    """How many of the first arguments mean the same by position in both languages."""
+    places = [each for each in python if each.kind in _POSITIONAL]
+    python_names = {each.name for each in python if each.kind in _NAMED}
+    r_names = set(map(python_spelling, r_parameters))
+    takes_any_number = not python or any(p.kind == Parameter.VAR_POSITIONAL for p in python)
+
+    def fits(index: int, argument: RArgument) -> bool:
+        name = python_spelling(argument.name)
+        if index >= len(places):
+            return takes_any_number and not argument.was_named and name not in python_names
+        place = places[index]
+        if place.name == name:
+            return True
+        # The port has its own name for this parameter, such as `values` for x.
+        is_renamed = name not in python_names and place.name not in r_names
+        return is_renamed and (place.default is Parameter.empty or not argument.was_named)
+
+    # What goes into `...` without a name must follow all the parameters before it.
+    has_unnamed = any(not each.name for each in arguments)
+    count = 0
+    for argument, parameter in zip(arguments, r_parameters, strict=False):
+        if argument.name != parameter or not (has_unnamed or fits(count, argument)):
+            break
+        count += 1
+    return count
+
+
+def _parameters(function: Callable[..., Any]) -> list[Parameter]:
+    try:
+        return list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        return []

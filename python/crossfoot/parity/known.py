@@ -1,0 +1,72 @@
+"""Differences that the user has accepted, each with a reason."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from crossfoot.core.differences import Leaf
+from crossfoot.parity.trial import Trial
+
+# One way to differ, as a field's path and a word such as "shape".
+Way = tuple[str, str]
+_MOST_EXAMPLES = 3
+
+
+@dataclass
+class KnownDifference:
+    name: str
+    reason: str
+    inputs: int = 0
+    # Each shows a way of differing that the earlier ones do not.
+    examples: list[str] = field(default_factory=list)
+    ways: set[Way] = field(default_factory=set)
+
+    def add(self, trial: Trial) -> None:
+        self.inputs += 1
+        if new := ways_of(trial) - self.ways:
+            self.ways |= new
+            paths = [path for path, _ in new]
+            found = trial.findings.differences
+            shown = [each for each in found if each.path.startswith(tuple(paths))] or found
+            told = shown[0].describe("Python", "R") if shown else "both miss the referee's value"
+            self.examples.append(" ".join(told.split())[:300])
+
+    def __str__(self) -> str:
+        examples = " And ".join(f"{each}." for each in self.examples[:_MOST_EXAMPLES])
+        return f"Known ({self.name}): {self.reason.rstrip('.')}. As in {examples}"
+
+
+def reasons(known: Mapping[str, str] | None) -> Mapping[str, str]:
+    """The option `known`, once it is checked."""
+    if known is None:
+        return {}
+    if not isinstance(known, Mapping) or not all(
+        isinstance(text, str) and text.strip() for entry in known.items() for text in entry
+    ):
+        raise ValueError(
+            'known needs a reason for each name: {"smallest": "R gives NA for a row"}.'
+        )
+    return known
+
+
+def may_be_known(trial: Trial) -> bool:
+    """A bug such as an undefined name, a crash and a time-out are never accepted."""
+    outcomes = (*trial.outcomes, *filter(None, [trial.exact]))
+    return all(outcome.status in ("value", "error") for outcome in outcomes)
+
+
+def ways_of(trial: Trial) -> set[Way]:
+    if not (trial.left.ok and trial.right.ok):
+        return {("", f"{trial.left.status} and {trial.right.status}")}
+    ways = {(each.path, "structure") for each in trial.findings.mismatches}
+    ways |= {(leaf.path, _way(leaf)) for leaf in trial.findings.failing}
+    return ways or {("", "referee")}
+
+
+def _way(leaf: Leaf) -> str:
+    if not leaf.same_shape:
+        return "shape"
+    if leaf.numeric and not np.isfinite([leaf.left[leaf.wrong], leaf.right[leaf.wrong]]).all():
+        return "not finite"
+    return "values"

@@ -1,0 +1,127 @@
+"""What pairs have been compared on and how it came out, kept only while a report is wanted."""
+
+import contextlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from crossfoot.core.function import Key
+from crossfoot.parity.argument_ranges import ArgumentRange
+from crossfoot.parity.comparison import Comparison
+from crossfoot.parity.gaps import FieldGaps
+from crossfoot.parity.runner import PairRunner
+from crossfoot.parity.trial import Trial
+
+Verdict = Literal[
+    "agreed", "converged", "both raised", "rounding", "empty", "not judged", "known", "differed"
+]
+# The words for a count of inputs.
+VERDICTS: dict[Verdict, str] = {
+    "agreed": "agree",
+    "converged": "agree once R iterates to the end",
+    "both raised": "raised on both sides",
+    "rounding": "set aside as rounding",
+    "empty": "gave only missing values or none",
+    "not judged": "refused by the referee",
+    "known": "with a known difference",
+    "differed": "differ",
+}
+# Explaining one takes seconds.
+_MOST_FAILURES = 5
+
+
+def outcomes(counts: Mapping[Verdict, int]) -> str:
+    """Such as "190 agree, 10 raised on both sides"."""
+    return ", ".join(
+        f"{counts[each]} {words}" for each, words in VERDICTS.items() if counts.get(each)
+    )
+
+
+def plain_verdict(trial: Trial) -> Verdict:
+    """With no excuse looked for."""
+    if trial.both_raised:
+        return "both raised"
+    if trial.referee_refused:
+        return "not judged"
+    if trial.agrees:
+        return "agreed" if trial.has_values else "empty"
+    return "differed"
+
+
+@dataclass
+class Run:
+    """One `explore`, one `examples`, or all of a test's checks of one pair."""
+
+    runner: PairRunner
+    method: str
+    counts: Counter[Verdict] = field(default_factory=Counter)
+    arguments: dict[Key, ArgumentRange] = field(default_factory=lambda: defaultdict(ArgumentRange))
+    # By the field's path and the verdict on the input.
+    gaps: dict[tuple[str, Verdict], FieldGaps] = field(default_factory=dict)
+    # The calls of R's examples, as they are written.
+    calls: Counter[tuple[str, Verdict]] = field(default_factory=Counter)
+    # Sentences about the inputs, about what proved nothing, and about known differences.
+    remarks: list[str] = field(default_factory=list)
+    set_aside: list[str] = field(default_factory=list)
+    known: list[str] = field(default_factory=list)
+    # A comparison is explained once its test is over, so that the test runs as it always does.
+    failures: list[Comparison | str] = field(default_factory=list)
+    further_failures: int = 0
+
+    def add(self, trial: Trial, verdict: Verdict, text: str = "") -> None:
+        self.counts[verdict] += 1
+        if text:
+            self.calls[text, verdict] += 1
+        for key, value in trial.call.values.items():
+            self.arguments[key].add(value)
+        for leaf in trial.findings.leaves:
+            self.gaps.setdefault((leaf.path, verdict), FieldGaps()).add(leaf)
+
+    def fail(self, failure: Comparison | str) -> None:
+        if len(self.failures) < _MOST_FAILURES:
+            self.failures.append(failure)
+        else:
+            self.further_failures += 1
+
+
+class RunLog:
+    def __init__(self) -> None:
+        self._runs: list[Run] = []
+        # By the runner's id, which is its own for as long as the run holds it.
+        self._checks: dict[int, Run] = {}
+
+    def add_check(self, runner: PairRunner, trial: Trial, comparison: Comparison) -> None:
+        if id(runner) not in self._checks:
+            self._checks[id(runner)] = self.start(runner, "check")
+        run = self._checks[id(runner)]
+        run.add(trial, plain_verdict(trial))
+        if not trial.agrees:
+            run.fail(comparison)
+
+    def start(self, runner: PairRunner, method: str) -> Run:
+        self._runs.append(Run(runner, method))
+        return self._runs[-1]
+
+    def take(self) -> list[Run]:
+        """Those since the last time."""
+        runs, self._runs, self._checks = self._runs, [], {}
+        return runs
+
+
+# The pytest plugin sets it for --r-report.
+log: RunLog | None = None
+
+
+@contextlib.contextmanager
+def logged(runner: PairRunner, method: str) -> Iterator[Run | None]:
+    """A run that anything ends early has failed."""
+    __tracebackhide__ = True
+    run = log.start(runner, method) if log else None
+    try:
+        yield run
+    except BaseException as error:
+        if run:
+            kind = "" if isinstance(error, AssertionError) else f"{type(error).__name__}: "
+            run.fail(f"{kind}{error}")
+        raise

@@ -1,0 +1,155 @@
+"""The page of `pytest --r-report`."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import version
+
+from crossfoot.parity.gaps import FieldGaps
+from crossfoot.parity.runs import VERDICTS, Verdict, outcomes
+from crossfoot.report.pages.rendering import render
+from crossfoot.report.pair_records import RunRecord
+
+# The plot's axis, in powers of ten of the gap over the tolerance, and where it lies in percent.
+_LEAST_POWER, _MOST_POWER, _START, _END = -8, 8, 10, 90
+_TICKS = {"0": 0, "1e-6": 1e-6, "1e-3": 1e-3, "1": 1, "1e3": 1e3, "1e6": 1e6, "∞": math.inf}
+_MOST_PLOTTED = 24
+
+
+@dataclass
+class PytestSession:
+    """What pytest knows beside the pairs' own records."""
+
+    project: str
+    started: str
+    replayed: bool
+    # The tests and modules that failed, each with its message.
+    failed: dict[str, str] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+    stopped_early: bool = False
+
+
+@dataclass
+class PairSection:
+    runs: list[RunRecord]
+
+    @property
+    def first(self) -> RunRecord:
+        return self.runs[0]
+
+    @property
+    def counts(self) -> Counter[Verdict]:
+        return sum((Counter(run.counts) for run in self.runs), Counter())
+
+    @property
+    def result(self) -> tuple[str, str]:
+        """Its words and their tone."""
+        if any(run.failures for run in self.runs):
+            return "fails", "bad"
+        if not self.counts["agreed"] + self.counts["converged"]:
+            return "gave no values to compare", "doubtful"
+        if self.counts["known"]:
+            return "agrees but for known differences", "doubtful"
+        return "agrees", "good"
+
+    @property
+    def versions(self) -> list[str]:
+        return list(dict.fromkeys(each for run in self.runs for each in run.versions))
+
+    @cached_property
+    def fields(self) -> dict[str, dict[Verdict, FieldGaps]]:
+        fields: dict[str, dict[Verdict, FieldGaps]] = defaultdict(lambda: defaultdict(FieldGaps))
+        for run in self.runs:
+            for path, verdict, parts in run.gaps:
+                fields[path or "value"][verdict].include(FieldGaps(**parts))
+        return {
+            path: {verdict: found[verdict] for verdict in VERDICTS if verdict in found}
+            for path, found in fields.items()
+        }
+
+    @property
+    def plotted(self) -> list[str]:
+        """The fields with the worst gaps, in their own order."""
+
+        def worst(path: str) -> float:
+            return max(max(gaps.ratios) for gaps in self.fields[path].values())
+
+        chosen = set(sorted(self.fields, key=worst, reverse=True)[:_MOST_PLOTTED])
+        return [path for path in self.fields if path in chosen]
+
+    @property
+    def gap_rows(self) -> list[list[str]]:
+        return [
+            [
+                path,
+                gaps.tolerance,
+                f"{gaps.inputs} {VERDICTS[verdict]}",
+                *(f"{gap:.2g}".replace("inf", "∞") for gap in (gaps.relative, gaps.absolute)),
+            ]
+            for path, by_verdict in self.fields.items()
+            for verdict, gaps in by_verdict.items()
+        ]
+
+
+def pairs_page(records: Iterable[RunRecord], session: PytestSession) -> str:
+    by_pair: dict[str, list[RunRecord]] = defaultdict(list)
+    # xdist's workers report in any order.
+    for record in sorted(records, key=lambda record: record.test):
+        by_pair[repr([record.functions, record.options])].append(record)
+    pairs = [PairSection(runs) for runs in by_pair.values()]
+    pairs.sort(key=lambda pair: pair.result[1] != "bad")
+    explained = {run.test for pair in pairs for run in pair.runs if run.failures}
+    others = {test: told for test, told in sorted(session.failed.items()) if test not in explained}
+    verdict, tone = _verdict(pairs, len(others), session)
+    return render(
+        "pairs.html",
+        session=session,
+        pairs=pairs,
+        other_failures=others,
+        verdict=verdict,
+        tone=tone,
+        verdicts=VERDICTS,
+        outcomes=outcomes,
+        places=_places,
+        ticks={label: _place(ratio) for label, ratio in _TICKS.items()},
+        crossfoot_version=version("crossfoot"),
+    )
+
+
+def _verdict(pairs: Sequence[PairSection], failed: int, session: PytestSession) -> tuple[str, str]:
+    results = Counter(pair.result[0] for pair in pairs)
+    tones = {pair.result[1] for pair in pairs}
+    sentences = [
+        f"{count} of {len(pairs)} pair{'s' * (len(pairs) > 1)} {_plural(words, count)}."
+        for words, count in results.items()
+    ] or ["No pair was compared."]
+    if failed:
+        sentences.append(f"{failed} test{'s' * (failed > 1)} failed for another reason.")
+    if skipped := len(session.skipped):
+        sentences.append(f"{skipped} {'tests were' if skipped > 1 else 'test was'} skipped.")
+    if session.stopped_early:
+        sentences.append("pytest stopped before it had run all the tests.")
+    if "bad" in tones or failed or session.stopped_early or not pairs:
+        return " ".join(sentences), "bad"
+    return " ".join(sentences), "doubtful" if "doubtful" in tones or skipped else "good"
+
+
+def _plural(words: str, count: int) -> str:
+    verb, space, rest = words.partition(" ")
+    return words if count == 1 else f"{verb.removesuffix('s')}{space}{rest}"
+
+
+def _places(ratios: Iterable[float]) -> list[float]:
+    return sorted(set(map(_place, ratios)))
+
+
+def _place(ratio: float) -> float:
+    """In percent of the plot's width. No gap and an infinite one stand apart, at its ends."""
+    if ratio in (0, math.inf):
+        return 3 if ratio == 0 else 97
+    power = min(max(math.log10(ratio), _LEAST_POWER), _MOST_POWER)
+    return round(
+        _START + (_END - _START) * (power - _LEAST_POWER) / (_MOST_POWER - _LEAST_POWER), 1
+    )
