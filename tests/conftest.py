@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from crossfoot.runtimes.r_session import RDefinition, RSession
+from crossfoot.runtimes.settings import load_settings
 
 settings.register_profile(
     "seeded",
@@ -50,6 +51,28 @@ def crossfoot(tmp_path):
             env=os.environ | {name: str(value) for name, value in environment.items()},
             stdin=subprocess.DEVNULL,
         )
+
+    return run
+
+
+@pytest.fixture
+def pytester(request, monkeypatch):
+    """pytester moves HOME, and R would be installed again."""
+    monkeypatch.setenv("CROSSFOOT_CACHE", str(load_settings().cache))
+    return request.getfixturevalue("pytester")
+
+
+@pytest.fixture
+def replay(pytester, monkeypatch):
+    """Run pytester's tests from their recordings, with no R to be had."""
+
+    def run(*arguments):
+        with monkeypatch.context() as patch:
+            patch.setenv("CROSSFOOT_CACHE", str(pytester.path / "cache"))
+            patch.setenv("CROSSFOOT_R", "0.0")
+            result = pytester.runpytest_subprocess("--r-replay", *arguments)
+        assert not (pytester.path / "cache").exists()
+        return result
 
     return run
 

@@ -122,8 +122,11 @@ def test_calls_that_write_are_never_varied(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("r", "keywords", "told"),
     [
-        ("mean", {"na_rm": True}, "R's `...` swallowed na_rm. R spells it na.rm."),
-        ("sum", {"na_rm": True}, "R's `...` swallowed na_rm. R spells it na.rm."),
+        (
+            "function(...) do.call(mean, list(...))",
+            {"na_rm": True},
+            "R's `...` swallowed na_rm. R spells it na.rm.",
+        ),
         ("mean", {"skip": True}, "R's `...` swallowed skip: it has no effect"),
         ("function(x) mean(x, na_rm = TRUE)", {}, "R's mean swallowed na_rm (<code>:1)"),
     ],

@@ -15,7 +15,7 @@ from crossfoot.parity.recording import text
 from crossfoot.parity.recording.player import Player
 from crossfoot.parity.recording.recorder import Recorder
 from crossfoot.runtimes import host
-from crossfoot.runtimes.settings import DEFAULT_R, load_settings
+from crossfoot.runtimes.settings import DEFAULT_R
 
 TESTS = """
 import numpy as np, pytest
@@ -51,25 +51,6 @@ def project(pytester):
     )
     (pytester.path / "two.R").write_text("two <- 2\n")
     return pytester
-
-
-@pytest.fixture(autouse=True)
-def _own_cache(monkeypatch):
-    """pytester moves HOME, and R would be installed again."""
-    monkeypatch.setenv("CROSSFOOT_CACHE", str(load_settings().cache))
-
-
-@pytest.fixture
-def replay(pytester, monkeypatch):
-    def run(*arguments):
-        with monkeypatch.context() as patch:
-            patch.setenv("CROSSFOOT_CACHE", str(pytester.path / "cache"))
-            patch.setenv("CROSSFOOT_R", "0.0")
-            result = pytester.runpytest_subprocess("--r-replay", *arguments)
-        assert not (pytester.path / "cache").exists()
-        return result
-
-    return run
 
 
 def edit(path, old, new):
@@ -414,3 +395,14 @@ def test_inputs_keep_their_python_types():
         index=["p", "q"],
     ).assign(t=pd.to_datetime(["2024-01-02", None]))
     pd.testing.assert_frame_equal(through_text(frame), frame)
+
+
+def test_another_pin_makes_a_recording_stale(pytester, replay, session):
+    pytester.makepyfile("from crossfoot import Pair\ndef test_abs(): Pair(abs, 'abs').check(-1)")
+    version = session.describe()["R"]
+    project = pytester.makepyprojecttoml(f'[tool.crossfoot]\npackages = ["stats=={version}"]')
+    pytester.runpytest_subprocess("--r-record").assert_outcomes(passed=1)
+    edit(project, version, "-".join(version.rsplit(".", 1)))
+    replay().assert_outcomes(passed=1)
+    edit(project, "==4", "==5")
+    replay().stdout.fnmatch_lines(["*stale: the setting packages was*"])

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tarfile
 import threading
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -24,6 +25,7 @@ from crossfoot.runtimes.conda_config import find_mirrors
 from crossfoot.runtimes.install_marker import MARKER
 from crossfoot.runtimes.installation import locate
 from crossfoot.runtimes.package_advice import missing_package
+from crossfoot.runtimes.r_session import RDefinition, RSession
 from crossfoot.runtimes.settings import DEFAULT_R, Settings, load_settings
 
 PUBLIC = "https://public.example/conda-forge"
@@ -90,6 +92,10 @@ def mirror(tmp_path, home):
             ("python", "3.12.0", []),
             ("r-r6", "1", []),
             ("r-dated", "1", ["r-base <4"]),
+            ("r-sandwich", "3.0_2", ["r-base >=4.2,<4.3.0a0", "r-r6"]),
+            ("r-sandwich", "3.1_0", ["r-base >=4.5,<4.6.0a0"]),
+            ("r-sandwich", "3.1_1", ["r-base >=4.5,<4.6.0a0"]),
+            ("r-sandwich", "4.0_0", ["r-base >=4.6,<4.7.0a0"]),
         ]
     )
     info = {"subdir": "noarch", "channel_relations": {"base": "../other"}}
@@ -196,7 +202,18 @@ def test_the_project_file_names_r_and_its_packages(tmp_path, monkeypatch):
     assert load_settings(tmp_path).r == "4.3"
 
 
-@pytest.mark.parametrize("line", ["r = 4.4", 'packages = "zoo"', 'package = ["zoo"]', "r ="])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "r = 4.4",
+        'packages = "zoo"',
+        'package = ["zoo"]',
+        "r =",
+        "packages = [1]",
+        'packages = ["zoo>=1.8"]',
+        'packages = ["zoo==1.8", "zoo==1.9"]',
+    ],
+)
 def test_a_bad_project_file_is_named(tmp_path, monkeypatch, line):
     monkeypatch.delenv("CROSSFOOT_R", raising=False)
     (tmp_path / "pyproject.toml").write_text(f"[tool.crossfoot]\n{line}")
@@ -398,3 +415,34 @@ def test_the_advice_for_a_missing_package_fits_where_it_can_be_had(tmp_path, mir
     assert "CROSSFOOT_R=system" in advice("limma")
     assert "If it is from CRAN, add it" in no_list
     assert mirror.asked == []
+
+
+@pytest.mark.parametrize("entry", ["sandwich==3.0.2", "sandwich==3.0-2", " sandwich == 3.0_2"])
+def test_a_pin_has_one_spelling(tmp_path, entry):
+    (tmp_path / "pyproject.toml").write_text(f'[tool.crossfoot]\npackages = ["{entry}"]')
+    assert load_settings(tmp_path).packages == ("sandwich==3.0.2",)
+
+
+def test_a_pin_is_installed_also_from_a_build_for_an_older_r(tmp_path, mirror):
+    def installed(entry):
+        records = (install(tmp_path / "cache", entry) / "conda-meta").glob("r-[rs]*.json")
+        return sorted(record.stem for record in records)
+
+    assert installed("sandwich") == ["r-sandwich-3.1_1-0"]
+    assert installed("sandwich==3.1.0") == ["r-sandwich-3.1_0-0"]
+    assert installed("sandwich==3.0.2") == ["r-r6-1-0", "r-sandwich-3.0_2-0"]
+    for missing in ("3.1.9", "4.0.0"):
+        with pytest.raises(SetupError, match=r"For that R it has 3\.0\.2, 3\.1\.0, 3\.1\.1\. "):
+            installed(f"sandwich=={missing}")
+
+
+def test_each_session_checks_the_pins(session):
+    version = session.describe()["R"]
+
+    def absolute(entry):
+        with RSession(replace(load_settings(), packages=(entry,))) as pinned:
+            return pinned.value(RDefinition("abs"), -1)
+
+    assert absolute(f"stats=={version}") == 1
+    with pytest.raises(SetupError, match=f"pins stats==3.6.1, and .* has stats {version}"):
+        absolute("stats==3.6.1")

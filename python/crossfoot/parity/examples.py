@@ -63,9 +63,8 @@ class Examples(Tally):
     def remarks(self) -> list[str]:
         remarks = []
         if self.obstacles:
-            remarks.append(
-                f"{self.cannot_cross} could not cross: {', '.join(list(self.obstacles)[:_MOST_LISTED])}."
-            )
+            listed = ", ".join(list(self.obstacles)[:_MOST_LISTED])
+            remarks.append(f"{self.cannot_cross} could not cross: {listed}.")
         if self.passed_over:
             remarks.append(f"{self.passed_over} beyond max_examples were left out.")
         if self.errors:
@@ -149,7 +148,7 @@ def _compare(
             sides, call = _crossed(runner, example)
             trial = sides.trial(call)
             if example.gave_value and trial.right.status in ("error", "bug"):
-                # Something was lost on the way, or `of` takes arguments that this function does not.
+                # Something was lost on the way, or only the function in `of` takes them.
                 said = " ".join(trial.right.message.split())[:150]
                 raise ConversionError(f"arguments that R refuses from Python ({said})")
         except ConversionError as error:

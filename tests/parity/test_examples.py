@@ -1,0 +1,222 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from crossfoot import Disagreement, Pair, SetupError
+
+
+def mad(x, center=None, constant=1.4826, na_rm=False, low=False, high=False):
+    x = x[~np.isnan(x)] if na_rm else x
+    gaps = np.abs(x - (np.median(x) if center is None else center))
+    return constant * np.quantile(
+        gaps, 0.5, method="lower" if low else "higher" if high else "linear"
+    )
+
+
+def plain_mad(x, constant=1.4826):
+    return mad(x, constant=constant)
+
+
+@pytest.fixture
+def script(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(code, name="script.R"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(code)
+        return name
+
+    return write
+
+
+def test_a_help_page():
+    found = Pair(mad, "stats::mad").examples()
+    assert (found.calls, found.agreed) == (6, 6)
+
+
+def test_a_port_that_ignores_an_argument_fails_unless_that_is_known():
+    pair = Pair(lambda x, constant=1.4826, **_: plain_mad(x, constant), "mad", explain_seconds=0)
+    with pytest.raises(
+        Disagreement, match=r"on 2 of 6 calls from \?mad, first mad\(x, constant = 1, low = TRUE\)"
+    ):
+        pair.examples()
+    with pytest.raises(Disagreement, match="high = TRUE"):
+        pair.examples(known={"low": "not ported"})
+    known = {"low": "not ported", "mad(x, constant=1, high=TRUE)": "nor this"}
+    assert pair.examples(known=known).counts == {"agreed": 4, "known": 2}
+    with pytest.raises(AssertionError, match="has gone"):
+        Pair(mad, "mad").examples(known=known)
+
+
+@pytest.mark.parametrize(("port", "r"), [(np.median, "median.default"), (np.cumsum, "cumsum")])
+def test_a_method_and_a_primitive(port, r):
+    assert Pair(port, r).examples().agreed
+
+
+@pytest.mark.parametrize(
+    ("code", "calls"),
+    [
+        ("stats::mad(1:4); stats:::mad(1:5); 1:6 |> mad()", 3),
+        ("sapply(list(1:3, 4:9), mad); do.call('mad', list(1:2)); g <- mad; g(1:3)", 4),
+        ("mad(1:9, mad(1:4))", 2),
+        ("mad <- mad(1:4); mad(1:5); rm(list = ls()); mad(1:6)", 3),
+        ("library(stats); f <- function(v) mad(v); for (n in 2:4) f(rnorm(n))", 3),
+        ("mad(c(1, NA, 5), na.rm = TRUE); mad(cons = 2, 1:4); mad(1:4, 0, 3)", 3),
+        ("mad(1:4); quit(status = 1); mad(1:5)", 1),
+        ("mad <- function(text) text; mad('other'); stats::mad(1:3)", 1),
+    ],
+)
+def test_each_way_to_call_is_caught(script, code, calls):
+    found = Pair(mad, "mad").examples(script(code))
+    assert (found.calls, found.agreed, found.errors) == (calls, calls, [])
+
+
+def test_arguments_reach_a_port_with_other_parameters(script):
+    got = []
+
+    def port(values, *, constant=1.4826, center=None):
+        got.append((constant, center))
+        return mad(values, center, constant)
+
+    Pair(port, "mad").examples(script("mad(1:4, 0, 3); mad(constant = 2, x = 1:4)"))
+    assert got == [(3, 0), (2, None)]
+    with pytest.raises(Disagreement, match="unexpected keyword argument 'center'"):
+        Pair(plain_mad, "mad", explain_seconds=0).examples(script("mad(1:4, 1.4826)"))
+
+
+def test_a_method_s_names_and_words_are_completed(script):
+    got = []
+
+    def port(x, y=None, **options):
+        got.append(options)
+        return len(x)
+
+    pair = Pair(port, "function(x, ...) { t.test(x, ...); length(x) }")
+    found = pair.examples(
+        script("t.test(1:4, 2:9, 'g', conf = 0.9); t.test(extra ~ group, sleep)"), of="t.test"
+    )
+    assert got == [{"alternative": "greater", "conf_level": 0.9}]
+    assert (found.agreed, found.obstacles) == (1, {"an R formula": 1})
+
+
+def test_a_function_s_calls_of_itself_are_not_taken(script):
+    definition = "total <- function(n) if (n > 0) n + total(n - 1) else 0\n"
+    pair = Pair(lambda n: n * (n + 1) / 2, script(definition + "total(3)", "total.R") + "::total")
+    assert pair.examples("total.R").calls == 1
+    assert pair.examples(script("{ source('total.R'); total(4); total(5) }")).calls == 3
+
+
+def test_errors(script):
+    name = script("mad(1:3); try(mad('a')); stop('here'); mad(1:4)")
+    found = Pair(mad, "mad").examples(name)
+    assert (found.agreed, found.both_raised) == (2, 1)
+    assert 'An error ended 1 of the statements, first stop("here"): here' in str(found)
+    with pytest.raises(Disagreement, match="R failed"):
+        Pair(lambda x: 0 if isinstance(x, str) else mad(x), "mad", explain_seconds=0).examples(name)
+
+
+@pytest.mark.parametrize(
+    ("r", "code", "told"),
+    [
+        ("mad", "1 + 1", "none of 0 calls"),
+        ("mad", "try(mad('a')); mad(NA_real_)", "none of 2 calls"),
+        ("optimize", "optimize(sin, c(0, 1))", "1 could not cross: an R function"),
+        ("subset", "subset(cars, speed > 5)", "1 could not cross"),
+    ],
+)
+def test_a_run_with_no_usable_call_fails(script, r, code, told):
+    with pytest.raises(AssertionError, match=told):
+        Pair(mad, r).examples(script(code))
+
+
+def test_a_loop_is_cut_short(script):
+    found = Pair(mad, "mad").examples(
+        script("for (n in 2:11) mad(1:n); mad(c(1, 9))"), max_examples=3
+    )
+    assert (found.agreed, found.passed_over) == (4, 7)
+
+
+def test_a_testthat_file(script):
+    script("values <- c(1, 5, 9)", "testthat/helper-data.R")
+    script("x\n1\n7\n", "testthat/data.csv")
+    name = script(
+        """library(testthat)
+        context("mad")
+        test_that("it works", {
+          skip_on_cran()
+          expect_equal(mad(values), -1)
+          testthat::expect_true(mad(read.csv(test_path("data.csv"))$x) > 0)
+          expect_error(mad("a"), "numeric")
+          mad(1:3) |> expect_gt(0)
+        })
+        test_that("it is skipped", { skip_if_not_installed("nosuchpackage"); mad(1:9) })
+        describe("mad", it("works", expect_warning(mad(1:2))))""",
+        "testthat/test-mad.R",
+    )
+    found = Pair(mad, "mad").examples(name)
+    assert (found.agreed, found.both_raised, found.errors) == (4, 1, [])
+
+
+def test_a_script_reads_the_user_s_files_and_changes_none(script, tmp_path):
+    script("x\n1\n7\n", "data/a.csv")
+    script("x\n2\n9\n", "b.csv")
+    name = script(
+        f"""mad(read.csv("../data/a.csv")$x); mad(read.csv("b.csv")$x)
+        for (file in list.files("../data", full.names = TRUE)) mad(read.csv(file)$x)
+        write.csv(cars, "../data/a.csv"); mad(read.csv("../data/a.csv")$speed)
+        plot(1:3); pdf("plot.pdf"); plot(1:3); dev.off(); unlink("script.R")
+        setwd("{tmp_path}"); cat("more", file = "b.csv", append = TRUE); saveRDS(1, "new.rds")
+        mad(read.csv(file.path(getwd(), Sys.glob("data/*.csv")))$speed)""",
+        "scripts/script.R",
+    )
+
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    before, found = files(), Pair(mad, "mad").examples(name)
+    assert (found.agreed, found.errors) == (5, [])
+    assert files() == before
+
+
+def test_examples_leave_the_pair_s_session_alone(script):
+    pair = Pair(abs, "function(x) if (exists('left')) 0 else abs(x)")
+    assert pair.examples(script("left <- 1; abs(-2)"), of="abs").agreed == 1
+
+
+def test_what_cannot_be_run_is_named(script, tmp_path):
+    (tmp_path / "latin.R").write_bytes(b"mad(1:3)\n# caf\xe9\nmad(1:4)")
+    pair = Pair(mad, "mad", timeout=2)
+    for name, told in [
+        ("none.R", "Cannot find the R file"),
+        (script("mad(1:3))"), r"script\.R:1:9: unexpected"),
+        ("latin.R", "not saved as UTF-8"),
+        (script("repeat {}", "endless.R"), "timed out"),
+    ]:
+        with pytest.raises(SetupError, match=told):
+            pair.examples(name)
+    with pytest.raises(SetupError, match="no help page"):
+        Pair(abs, script("f <- function(x) x") + "::f").examples()
+    with pytest.raises(ValueError, match="of="):
+        Pair(abs, "function(x) x").examples()
+
+
+def test_they_record_and_replay_in_a_checkout_that_has_moved(pytester, replay):
+    folder = pytester.mkdir("here")
+    (folder / "test_port.py").write_text(
+        "import numpy as np\nfrom crossfoot import Pair\n"
+        "pair = Pair(lambda x, na_rm=False: np.nanmedian(x), 'median')\n"
+        "def test_page(): pair.examples()\n"
+        "def test_script(): assert pair.examples('calls.R').agreed == 2\n"
+    )
+    (folder / "calls.R").write_text("source('more.R'); median(c(NA, rnorm(5)), na.rm = TRUE)")
+    (folder / "more.R").write_text("median(scan('data.txt'))")
+    (folder / "data.txt").write_text("1 2 9")
+    pytester.runpytest_subprocess("--r-record").assert_outcomes(passed=2)
+    moved = shutil.move(folder, pytester.path / "there")
+    replay().assert_outcomes(passed=2)
+    for name in ("calls.R", "more.R", "data.txt"):
+        before = (moved / name).read_text()
+        (moved / name).write_text(f"{before} ")
+        replay("-k", "script").stdout.fnmatch_lines([f"*stale: {name} has changed*"])
+        (moved / name).write_text(before)

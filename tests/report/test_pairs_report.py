@@ -1,0 +1,110 @@
+import hashlib
+import re
+import subprocess
+import sys
+
+import pytest
+
+REFERENCE = "moments <- function(x) list(mean = mean(x), `<i>` = 1)\n"
+TESTS = """
+import numpy as np, pytest
+from crossfoot import Pair, vector
+
+def moments(x):
+    return {"mean": np.mean(x) * (1 + 1e-7), "<i>": 1}
+
+def sd(x):
+    return np.std(x, ddof=1) if len(x) > 1 else 0.0
+
+Pair(np.cumsum, "cumsum").check([1.0, 2.0])
+
+@pytest.mark.parametrize("n", [3, 7])
+def test_moments(n):
+    Pair(moments, "reference.R::moments", rtol={"mean": 1e-6}).check(np.arange(1.0, n + 1))
+
+def test_sd():
+    Pair(sd, "sd").explore(vector("n"), max_examples=60, known={"smallest": "<script>NA</script>"})
+
+def test_median():
+    Pair(np.median, "stats::median").examples()
+
+def test_variance():
+    Pair(lambda x: 2 * np.var(x, ddof=1), "var").check(np.array([1.0, 2.0, 6.0]))
+
+def test_other():
+    raise KeyError("unrelated")
+
+def test_later():
+    pytest.skip()
+"""
+
+
+def test_live_under_xdist_and_in_replay(pytester, replay, read_page):
+    pytester.makepyfile(test_port=TESTS)
+    (pytester.path / "reference.R").write_text(REFERENCE)
+    pytester.runpytest_subprocess("--r-record").assert_outcomes(passed=4, failed=2, skipped=1)
+    pytester.runpytest_subprocess("--r-report=live.html", "-n", "2", "--junitxml=junit.xml")
+    replay("--r-report=replay.html").assert_outcomes(passed=4, failed=2, skipped=1)
+
+    live, replayed = (read_page(pytester.path / name) for name in ("live.html", "replay.html"))
+    for page in (live, replayed):
+        text = " ".join(page.text.split())
+        for expected in [
+            "1 of 5 pairs fails.",
+            "3 of 5 pairs agree.",
+            "1 test failed for another reason. 1 test was skipped.",
+            "KeyError: 'unrelated'",
+            hashlib.sha256(REFERENCE.encode()).hexdigest(),
+            "moments (test_port.py:4)",
+            "meanrtol 1e-062 agree1e-074e-07",
+            "array of 71 to 7",
+            "Known (smallest): <script>NA</script>",
+            "Python 14.0, R 7.0",
+            "median(1:4)",
+            "check in test_port.py: 1 agree",
+        ]:
+            assert expected in text
+        assert "circle" in page.tags
+        assert not page.tags & {"script", "i"}
+        assert all(source.startswith("#") for source in page.sources)
+    hashes = [re.findall("[0-9a-f]{64}", page.text) for page in (live, replayed)]
+    assert hashes[0] == hashes[1]
+    assert len(hashes[0]) == 10
+    assert "Cause (factor)" in live.text
+    assert "from R's recorded answers" in replayed.text
+    assert "crossfoot_records" not in (pytester.path / "junit.xml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("test", "told"),
+    [
+        ("def test_none(): pass", "No pair was compared."),
+        ("def test_stale(): Pair(abs, 'abs').explore(vector('n'))", "1 of 1 pair fails."),
+        ("def test_stale(): Pair(abs, 'abs').check(1)", "1 test failed for another reason."),
+        ("import no_such_module", "pytest stopped before"),
+    ],
+)
+def test_work_that_was_not_done_is_not_reported_as_well(pytester, replay, test, told):
+    pytester.makepyfile(f"from crossfoot import Pair, vector\n{test}")
+    replay("--r-report", "report.html")
+    banner = re.search('class="banner bad">(.*)</p>', (pytester.path / "report.html").read_text())
+    assert told in banner[1]
+
+
+def test_the_report_replaces_nothing_else(pytester):
+    test = pytester.makepyfile(test_a="def test_a(): open('made.txt', 'w').write('mine')")
+    for name in ("test_a.py", ".", "missing/report.html", "junit.xml", "made.txt"):
+        result = pytester.runpytest_subprocess("--r-report", name, "--junitxml=junit.xml")
+        assert result.ret == pytest.ExitCode.USAGE_ERROR
+        assert "Cannot write" in f"{result.stdout}{result.stderr}"
+    assert test.read_text().startswith("def test_a")
+    assert (pytester.path / "made.txt").read_text() == "mine"
+
+
+def test_without_the_option_nothing_of_the_report_is_loaded():
+    code = (
+        "import sys, crossfoot.plugin; assert 'numpy' not in sys.modules\n"
+        "crossfoot.Pair(abs, 'abs').check(-1)\n"
+        "assert not {'crossfoot.report', 'jinja2', 'hypothesis', 'pandas'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
