@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 
 from crossfoot.core.digits import Written
 from crossfoot.core.labels import Labels, Names, as_labels, spell_label
+from crossfoot.core.polars_frames import as_pandas, is_polars
+from crossfoot.core.sparse import LargeSparse, is_large_sparse, is_sparse
 from crossfoot.core.values import (
     NA,
     Opaque,
@@ -98,6 +100,12 @@ def as_form(value: Any) -> Form:
         return _array(np.where(np.ma.getmaskarray(value), np.array(None), value.data))
     if isinstance(value, np.ndarray):
         return _array(np.asarray(value))
+    if is_large_sparse(value):
+        return LargeSparse(f"a sparse matrix of {' x '.join(map(str, value.shape))}", value)
+    if is_sparse(value):
+        return _array(value.toarray())
+    if is_polars(value):
+        return as_form(as_pandas(value))
     if type(value).__module__.startswith("mpmath") and hasattr(value, "tolist"):
         return _array(np.array(value.tolist(), dtype=object))
     if isinstance(value, bytes):

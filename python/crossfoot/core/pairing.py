@@ -1,7 +1,9 @@
 """Walk two values side by side, and pair up the arrays that are to be compared."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import cast
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from crossfoot.core.keys import MatchedRows, Rows, key_columns, match_rows, with
 from crossfoot.core.labels import Labels, Names, comparable, numbered_repeats, show_names
 from crossfoot.core.names import Renaming, matching_terms
 from crossfoot.core.rules import Rules, child_path
+from crossfoot.core.sparse import LargeSparse, stored_cells
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,11 @@ class Pairing:
         self.seen.add(path)
         if self._rules.skips(path):
             return
+        if isinstance(left, LargeSparse) or isinstance(right, LargeSparse):
+            if self._rules.up_to.get(self._rules.up_to_owner(path)):
+                self._differ(path, describe(left), describe(right), "too large for up_to")
+                return
+            left, right = _sparse_as_cells(left, right)
         left, right = _alike(left, right)
         if isinstance(left, Cells) and isinstance(right, Cells):
             self._cells(path, self._with_their_terms(path, left, right), right, column)
@@ -265,6 +273,20 @@ def _alike(a: Form, b: Form) -> tuple[Form, Form]:
         return a, (not b.names and _joined(b, axis=0)) or b
     if vector.values.ndim == 1 and (scalars or b.names or len(b.items) == vector.values.size):
         return _split(vector), b
+    return a, b
+
+
+def _sparse_as_cells(a: Form, b: Form) -> tuple[Form, Form]:
+    """It is made dense only beside a matrix that is dense already."""
+    if not isinstance(a, LargeSparse):
+        b, a = _sparse_as_cells(b, a)
+    elif isinstance(b, Cells) and b.values.size == math.prod(a.matrix.shape):
+        a = as_form(a.matrix.toarray())
+    elif isinstance(b, LargeSparse) and a.matrix.shape == b.matrix.shape:
+        ours, theirs, names = stored_cells(a.matrix, b.matrix)
+        # On one side only, or all the names would be made in order to compare them.
+        labels = Labels(cast(Names, names))
+        a, b = as_form(ours), replace(cast(Cells, as_form(theirs)), labels=(labels,))
     return a, b
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crossfoot.core.values import if_imported
+from crossfoot.core.values import Opaque, if_imported
 
 _MOST_DENSE_CELLS = 250_000
 
@@ -22,9 +22,16 @@ def is_large_sparse(value: Any) -> bool:
     return is_sparse(value) and math.prod(value.shape) > _MOST_DENSE_CELLS
 
 
+@dataclass(frozen=True, eq=False)
+class LargeSparse(Opaque):
+    """It becomes cells only beside a matrix of its own shape."""
+
+    matrix: Any
+
+
 @dataclass(frozen=True)
 class CellNames(Sequence[str]):
-    """Each cell's row and column, as in "3, 5". A name is made only when it is asked for."""
+    """Each cell's row and column, as in "[3, 5]". A name is made only when it is asked for."""
 
     positions: NDArray[np.int64]
     shape: tuple[int, ...]
@@ -33,7 +40,7 @@ class CellNames(Sequence[str]):
         return len(self.positions)
 
     def __getitem__(self, index: Any) -> Any:
-        return ", ".join(map(str, np.unravel_index(self.positions[index], self.shape)))
+        return str([int(at) for at in np.unravel_index(self.positions[index], self.shape)])
 
 
 def stored_cells(left: Any, right: Any) -> tuple[NDArray[Any], NDArray[Any], CellNames]:

@@ -73,6 +73,7 @@ def _python_call(function: Callable[..., Any], call: Call) -> str:
         "pd.": "import pandas as pd",
         "pl.": "import polars as pl",
         "scipy.sparse.": "import scipy.sparse",
+        "zoneinfo.": "import zoneinfo",
         "datetime.": "import datetime",
     }
     imports = [line for prefix, line in needs.items() if prefix in arguments]
