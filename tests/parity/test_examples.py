@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -54,11 +55,25 @@ def test_a_method_and_a_primitive(port, r):
     assert Pair(port, r).examples().agreed
 
 
+def test_dontrun_is_left_out_and_donttest_is_run():
+    def calls(name):
+        with pytest.raises(AssertionError) as failed:
+            Pair(abs, "function(...) NULL", explain_seconds=0).examples(of=name)
+        return int(re.search(r"(\d+) calls? from", str(failed.value))[1])
+
+    assert calls("base::quit") == 0
+    assert calls("base::gc") > 0
+
+
 @pytest.mark.parametrize(
     ("code", "calls"),
     [
         ("stats::mad(1:4); stats:::mad(1:5); 1:6 |> mad()", 3),
         ("sapply(list(1:3, 4:9), mad); do.call('mad', list(1:2)); g <- mad; g(1:3)", 4),
+        (
+            "mad(1:4, constant = formals(mad)$constant); g <- function(a) names(formals()); mad(nchar(g()))",
+            2,
+        ),
         ("mad(1:9, mad(1:4))", 2),
         ("mad <- mad(1:4); mad(1:5); rm(list = ls()); mad(1:6)", 3),
         ("library(stats); f <- function(v) mad(v); for (n in 2:4) f(rnorm(n))", 3),

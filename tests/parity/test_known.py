@@ -18,7 +18,10 @@ def explore(port, r="sd", known=KNOWN, **options):
 def test_a_known_difference_does_not_fail(count):
     found = explore(sd, max_examples=count)
     assert found.known[0].inputs == found.counts["known"] > 0
-    assert "Known (smallest): R returns NA for one row. As in value: Python 0.0, R NA" in str(found)
+    assert (
+        "Known (smallest): R returns NA for one row. For example, value: Python 0.0, R NA"
+        in str(found)
+    )
 
 
 def test_one_that_has_gone_fails():

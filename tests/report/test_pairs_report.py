@@ -3,7 +3,11 @@ import re
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
+
+from crossfoot.parity.argument_ranges import ArgumentRange
 
 REFERENCE = "moments <- function(x) list(mean = mean(x), `<i>` = 1)\n"
 TESTS = """
@@ -50,8 +54,7 @@ def test_live_under_xdist_and_in_replay(pytester, replay, read_page):
     for page in (live, replayed):
         text = " ".join(page.text.split())
         for expected in [
-            "1 of 5 pairs fails.",
-            "3 of 5 pairs agree.",
+            "5 pairs: 1 fails, 3 agree, 1 agrees but for known differences.",
             "1 test failed for another reason. 1 test was skipped.",
             "KeyError: 'unrelated'",
             hashlib.sha256(REFERENCE.encode()).hexdigest(),
@@ -79,7 +82,7 @@ def test_live_under_xdist_and_in_replay(pytester, replay, read_page):
     ("test", "told"),
     [
         ("def test_none(): pass", "No pair was compared."),
-        ("def test_stale(): Pair(abs, 'abs').explore(vector('n'))", "1 of 1 pair fails."),
+        ("def test_stale(): Pair(abs, 'abs').explore(vector('n'))", "1 pair: 1 fails."),
         ("def test_stale(): Pair(abs, 'abs').check(1)", "1 test failed for another reason."),
         ("import no_such_module", "pytest stopped before"),
     ],
@@ -108,3 +111,22 @@ def test_without_the_option_nothing_of_the_report_is_loaded():
         "assert not {'crossfoot.report', 'jinja2', 'hypothesis', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("values", "forms", "told"),
+    [
+        (
+            [np.ones((2, 3)), np.array([[np.nan, -4, 0]])],
+            "array of 1 to 2 by 3",
+            "-4 to 1, missing",
+        ),
+        (["a", None, 2, "a"], "number", "'a', None, 2"),
+        ([[pd.DataFrame({"x": [1, 2]}), pd.DataFrame({"x": [1, 2], "y": 3})]], "list of 2", ""),
+    ],
+)
+def test_the_range_of_an_argument(values, forms, told):
+    found = ArgumentRange()
+    for value in values:
+        found.add(value)
+    assert (found.forms, found.values) == (forms, told)

@@ -74,7 +74,7 @@ def test_a_large_one_is_never_made_dense():
     X = large({(0, 1): 1.5, (999_999, 7): 2.0})
     Pair(lambda X: X.T, "Matrix::t").check(X)
     told = str(Pair(lambda X: X + large({(5, 6): 1e-3}), "identity").compare(X))
-    assert '[5, 6]: Python 0.001, R 0.0' in told
+    assert "[5, 6]: Python 0.001, R 0.0" in told
 
 
 def test_how_large_ones_compare():

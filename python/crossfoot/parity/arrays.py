@@ -39,9 +39,12 @@ def numbers_of(value: Any) -> Floats | None:
 
 
 def _is_regular(value: Any) -> bool:
-    return len(
-        {len(row) if isinstance(row, list | tuple) else None for row in value}
-    ) == 1 and not any(isinstance(row, np.ndarray) for row in value)
+    """Whether it holds only scalars, or only lists of one length that are regular too."""
+    if len({len(row) if isinstance(row, list | tuple) else None for row in value}) != 1:
+        return False
+    if isinstance(value[0], list | tuple):
+        return all(map(_is_regular, value))
+    return not any(isinstance(row, np.ndarray) or getattr(row, "shape", ()) for row in value)
 
 
 def numeric_arguments(call: Call) -> dict[Key, Floats]:

@@ -31,9 +31,14 @@ class FieldGaps:
             relative, absolute = relative_gaps(leaf.left, leaf.right).max(), gaps.max()
             if not leaf.integers:
                 ratio = _worst_ratio(leaf, gaps)
+        self._note(float(relative), float(absolute), ratio)
+
+    def add_mismatch(self) -> None:
+        self._note(math.inf, math.inf, math.inf)
+
+    def _note(self, relative: float, absolute: float, ratio: float) -> None:
         self.inputs += 1
-        self.relative = max(self.relative, float(relative))
-        self.absolute = max(self.absolute, float(absolute))
+        self.relative, self.absolute = max(self.relative, relative), max(self.absolute, absolute)
         self.ratios.add(float(f"{ratio:.2g}"))
 
     def include(self, other: "FieldGaps") -> None:

@@ -33,8 +33,8 @@ class KnownDifference:
             self.examples.append(" ".join(told.split())[:300])
 
     def __str__(self) -> str:
-        examples = " And ".join(f"{each}." for each in self.examples[:_MOST_EXAMPLES])
-        return f"Known ({self.name}): {self.reason.rstrip('.')}. As in {examples}"
+        examples = "; and ".join(self.examples[:_MOST_EXAMPLES]).rstrip(".")
+        return f"Known ({self.name}): {self.reason.rstrip('.')}. For example, {examples}."
 
 
 def reasons(known: Mapping[str, str] | None) -> Mapping[str, str]:

@@ -29,6 +29,8 @@ VERDICTS: dict[Verdict, str] = {
 }
 # Explaining one takes seconds.
 _MOST_FAILURES = 5
+# It stands among the fields for the differences that are in none of them.
+_STRUCTURE = "(errors, names and structure)"
 
 
 def outcomes(counts: Mapping[Verdict, int]) -> str:
@@ -77,6 +79,8 @@ class Run:
             self.arguments[key].add(value)
         for leaf in trial.findings.leaves:
             self.gaps.setdefault((leaf.path, verdict), FieldGaps()).add(leaf)
+        if trial.findings.mismatches and not trial.both_raised:
+            self.gaps.setdefault((_STRUCTURE, verdict), FieldGaps()).add_mismatch()
 
     def fail(self, failure: Comparison | str) -> None:
         if len(self.failures) < _MOST_FAILURES:

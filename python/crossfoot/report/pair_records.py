@@ -89,7 +89,8 @@ def _python_source(function: Callable[..., Any], root: Path) -> list[str]:
     name = getattr(function, "__name__", type(function).__name__)
     module = getattr(function, "__module__", None)
     try:
-        coded = inspect.unwrap(function if inspect.isroutine(function) else type(function))
+        inner = inspect.unwrap(function)
+        coded = inner if inspect.isroutine(inner) or inspect.isclass(inner) else type(inner)
         (lines, start), file = inspect.getsourcelines(coded), Path(inspect.getfile(coded))
     except (OSError, TypeError):
         return [f"{module}.{name}" if module else name, "it has no source in Python", ""]

@@ -121,10 +121,9 @@ def pairs_page(records: Iterable[RunRecord], session: PytestSession) -> str:
 def _verdict(pairs: Sequence[PairSection], failed: int, session: PytestSession) -> tuple[str, str]:
     results = Counter(pair.result[0] for pair in pairs)
     tones = {pair.result[1] for pair in pairs}
-    sentences = [
-        f"{count} of {len(pairs)} pair{'s' * (len(pairs) > 1)} {_plural(words, count)}."
-        for words, count in results.items()
-    ] or ["No pair was compared."]
+    told = ", ".join(f"{count} {_plural(words, count)}" for words, count in results.items())
+    heading = f"{len(pairs)} pair{'s' * (len(pairs) > 1)}"
+    sentences = [f"{heading}: {told}." if pairs else "No pair was compared."]
     if failed:
         sentences.append(f"{failed} test{'s' * (failed > 1)} failed for another reason.")
     if skipped := len(session.skipped):

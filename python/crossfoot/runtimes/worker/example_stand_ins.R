@@ -19,6 +19,13 @@ stand_ins <- function(run, statements) {
     "::" = from_package, ":::" = catching(`:::`), quit = stop_running, q = stop_running,
     library = except_testthat(library), require = except_testthat(require), setwd = move_to_copy
   ))
+  # An example may ask for the choices of a parameter, as in formals(rank)$ties.method.
+  uncaught <- function(fn) {
+    if (is.character(fn)) fn <- get(fn, globalenv(), mode = "function")
+    if (identical(fn, run$catcher)) run$fn else fn
+  }
+  found$formals <- function(fun = sys.function(sys.parent()), ...) formals(uncaught(fun))
+  found$args <- function(name) args(uncaught(name))
   # For when a variable has taken its name, as in sd <- sd(x).
   found[[run$name]] <- run$catcher
   found
