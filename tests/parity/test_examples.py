@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from crossfoot import Disagreement, Pair, SetupError
 
@@ -120,6 +121,12 @@ def test_a_function_s_calls_of_itself_are_not_taken(script):
     pair = Pair(lambda n: n * (n + 1) / 2, script(definition + "total(3)", "total.R") + "::total")
     assert pair.examples("total.R").calls == 1
     assert pair.examples(script("{ source('total.R'); total(4); total(5) }")).calls == 3
+
+
+def test_a_function_finds_names_where_it_was_called(script):
+    pair = Pair(lambda x, y: stats.kstest(x, "norm").statistic, "function(...) ks.test(...)$statistic")
+    found = pair.examples(script("ks.test(rnorm(9), 'pnorm')"), of="ks.test")
+    assert (found.agreed, found.errors) == (1, [])
 
 
 def test_errors(script):

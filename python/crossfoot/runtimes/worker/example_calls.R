@@ -105,12 +105,15 @@ catcher <- function(run) {
   # Under its own name, which NextMethod() and the messages of errors go by.
   named <- stats::setNames(list(run$fn), run$name)
   function(...) {
-    pass_on <- function() eval(call(run$name, quote(...)), named, parent.env(environment()))
-    if (run$is_inside) {
-      return(pass_on())
-    }
     written <- sys.call()
     caller <- parent.frame()
+    # What the function looks for where it was called, such as "pgamma", it still finds.
+    pass_on <- as.function(
+      c(formals(sys.function()), call(run$name, quote(...))), list2env(named, parent = caller)
+    )
+    if (run$is_inside) {
+      return(pass_on(...))
+    }
     # This fails for an argument such as subset = x > 1, which only the function can evaluate.
     arguments <- tryCatch(list(...), error = function(condition) NULL)
     obstacle <- if (is.null(arguments)) "an argument that is not a value" else not_data(arguments)
@@ -118,7 +121,7 @@ catcher <- function(run) {
     run$is_inside <- TRUE
     on.exit(run$is_inside <- FALSE)
     # A function that takes a formula looks for its variables where it was called.
-    value <- if (is.null(obstacle)) pass_on() else eval(replace(written, 1, named), caller)
+    value <- if (is.null(obstacle)) pass_on(...) else eval(replace(written, 1, named), caller)
     if (!is.null(key)) run$calls[[key]]$gave_value <- TRUE
     value
   }
