@@ -124,7 +124,9 @@ def test_a_function_s_calls_of_itself_are_not_taken(script):
 
 
 def test_a_function_finds_names_where_it_was_called(script):
-    pair = Pair(lambda x, y: stats.kstest(x, "norm").statistic, "function(...) ks.test(...)$statistic")
+    pair = Pair(
+        lambda x, y: stats.kstest(x, "norm").statistic, "function(...) ks.test(...)$statistic"
+    )
     found = pair.examples(script("ks.test(rnorm(9), 'pnorm')"), of="ks.test")
     assert (found.agreed, found.errors) == (1, [])
 
