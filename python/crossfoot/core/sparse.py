@@ -45,13 +45,19 @@ class CellNames(Sequence[str]):
 
 def stored_cells(left: Any, right: Any) -> tuple[NDArray[Any], NDArray[Any], CellNames]:
     """The cells that either of two matrices of one shape stores. All the others are 0 in both."""
-    sides = [matrix.tocoo(copy=True) for matrix in (left, right)]
-    for side in sides:
-        side.sum_duplicates()
+    sides = [_sorted_cells(matrix) for matrix in (left, right)]
     stored = [side.row.astype(np.int64) * side.shape[-1] + side.col for side in sides]
     # With the first cell, so that two matrices of zeros have something to compare.
-    positions = np.unique(np.concatenate([[0], *stored]))
+    both = np.sort(np.concatenate([[0], *stored]), kind="stable")
+    # np.unique would not gain from the order that they are in.
+    positions = both[np.diff(both, prepend=-1) > 0]
     cells = [np.zeros(len(positions), side.dtype) for side in sides]
     for values, side, own in zip(cells, sides, stored, strict=True):
         values[np.searchsorted(positions, own)] = side.data
     return cells[0], cells[1], CellNames(positions, left.shape)
+
+
+def _sorted_cells(matrix: Any) -> Any:
+    rows = matrix.tocsr(copy=True)
+    rows.sum_duplicates()
+    return rows.tocoo()

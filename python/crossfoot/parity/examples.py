@@ -96,10 +96,8 @@ def check_examples(
     failures = _compare(runner, _catch_calls(runner, subject, script, most, tally), tally)
     tally.report([f"{tally.heading}.", *tally.remarks()])
     if failures:
-        (text, sides, trial), others = (
-            failures[0],
-            list(dict.fromkeys(text for text, _, _ in failures))[1:],
-        )
+        text, sides, trial = failures[0]
+        others = list(dict.fromkeys(other for other, _, _ in failures if other != text))
         context = f" on {len(failures)} of {tally.heading}, first {text}"
         more = "; ..." * (len(others) > _MOST_LISTED)
         remark = f"They also differ on {'; '.join(others[:_MOST_LISTED])}{more}" if others else ""
