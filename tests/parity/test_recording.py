@@ -15,7 +15,7 @@ from crossfoot.parity.recording import text
 from crossfoot.parity.recording.player import Player
 from crossfoot.parity.recording.recorder import Recorder
 from crossfoot.runtimes import host
-from crossfoot.runtimes.settings import DEFAULT_R, load_settings
+from crossfoot.runtimes.settings import DEFAULT_R
 
 TESTS = """
 import numpy as np, pytest
@@ -51,25 +51,6 @@ def project(pytester):
     )
     (pytester.path / "two.R").write_text("two <- 2\n")
     return pytester
-
-
-@pytest.fixture(autouse=True)
-def _own_cache(monkeypatch):
-    """pytester moves HOME, and R would be installed again."""
-    monkeypatch.setenv("CROSSFOOT_CACHE", str(load_settings().cache))
-
-
-@pytest.fixture
-def replay(pytester, monkeypatch):
-    def run(*arguments):
-        with monkeypatch.context() as patch:
-            patch.setenv("CROSSFOOT_CACHE", str(pytester.path / "cache"))
-            patch.setenv("CROSSFOOT_R", "0.0")
-            result = pytester.runpytest_subprocess("--r-replay", *arguments)
-        assert not (pytester.path / "cache").exists()
-        return result
-
-    return run
 
 
 def edit(path, old, new):
@@ -244,8 +225,8 @@ def calls(tmp_path, monkeypatch):
 
     def run(kind, code, *arguments):
         path = tmp_path / "calls.json"
-        tape = Recorder(path, [tmp_path]) if kind is Recorder else kind and Player(path)
-        monkeypatch.setattr(host, "tape", tape)
+        interceptor = Recorder(path, [tmp_path]) if kind is Recorder else kind and Player(path)
+        monkeypatch.setattr(host, "interceptor", interceptor)
         pair, values = Pair(abs, code), []
         for argument in arguments:
             try:
@@ -253,7 +234,7 @@ def calls(tmp_path, monkeypatch):
             except RError:
                 values.append("error")
         if kind is Recorder:
-            tape.finish(completed=True)
+            interceptor.finish(completed=True)
         return values
 
     return run
@@ -320,7 +301,7 @@ def test_answers_that_owe_nothing_to_earlier_calls_hold_in_any_order(calls, code
 
 def test_a_call_that_had_no_answer_may_have_changed_the_session(calls, tmp_path):
     calls(Recorder, "runif", 1)
-    host.tape, pair = Player(tmp_path / "calls.json"), Pair(abs, "runif")
+    host.interceptor, pair = Player(tmp_path / "calls.json"), Pair(abs, "runif")
     for argument, told in [(2, "these arguments"), (1, "after other calls")]:
         with pytest.raises(RecordingError, match=told):
             pair.r(argument)
@@ -414,3 +395,14 @@ def test_inputs_keep_their_python_types():
         index=["p", "q"],
     ).assign(t=pd.to_datetime(["2024-01-02", None]))
     pd.testing.assert_frame_equal(through_text(frame), frame)
+
+
+def test_another_pin_makes_a_recording_stale(pytester, replay, session):
+    pytester.makepyfile("from crossfoot import Pair\ndef test_abs(): Pair(abs, 'abs').check(-1)")
+    version = session.describe()["R"]
+    project = pytester.makepyprojecttoml(f'[tool.crossfoot]\npackages = ["stats=={version}"]')
+    pytester.runpytest_subprocess("--r-record").assert_outcomes(passed=1)
+    edit(project, version, "-".join(version.rsplit(".", 1)))
+    replay().assert_outcomes(passed=1)
+    edit(project, "==4", "==5")
+    replay().stdout.fnmatch_lines(["*stale: the setting packages was*"])
