@@ -171,7 +171,7 @@ TASK = "@exercise.task(inputs={'x': vector('n')})\ndef f(x): return %s\n"
 @pytest.mark.parametrize(
     ("text", "told"),
     [
-        (TASK % "x[99]", "The reference of f raises for n = 4: IndexError"),
+        (TASK % "x[99]", "The reference of f fails for n = 4: IndexError .week3.py:5."),
         (TASK % "np.log(x - 99)", "NaN"),
         (TASK % "None", "neither numbers nor text"),
         (TASK % "np.random.rand()", "another answer each time"),

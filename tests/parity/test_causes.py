@@ -198,3 +198,9 @@ def test_the_reproductions_run_and_give_each_sides_value(rows, capsys, tmp_path)
         [found.rscript, tmp_path / "paste.R"], env=environment, text=True
     )
     assert float(printed.split()[1]) == pytest.approx(comparison.r, rel=1e-6)
+
+
+def test_a_frame_whose_numbers_happen_to_be_symmetric():
+    frame = pd.DataFrame({"a": [1.5, 2.5], "b": [2.5, 4.5]})
+    comparison = Pair(lambda d: 2 * d.a.sum(), "function(d) sum(d$a)").compare(frame)
+    assert [cause.kind for cause in comparison.causes] == ["factor"]

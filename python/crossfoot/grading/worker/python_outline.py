@@ -48,7 +48,7 @@ def outline_of(node: ast.FunctionDef, source: int, is_method: bool) -> dict[str,
 
 
 def _returned_parameters(function: ast.FunctionDef) -> list[str]:
-    """Those of the function that it returns, as in cost(X, y)(theta)."""
+    """Those of the function that it returns, as in f(a, b)(c)."""
     inner = {each.name: each.args for each in function.body if isinstance(each, ast.FunctionDef)}
     match function.body[-1]:
         case ast.Return(value=ast.Lambda(args=arguments)):

@@ -12,6 +12,8 @@ run_statement <- function(seconds) {
   }
   facts <- facts_of(statement$node)
   code <- add_hooks(statement$node, statement$span, statement$source - 1)
+  # A class's methods look up globals in the top level, which here is the script's own scope.
+  options(topLevelEnvironment = statement$scope)
   allow_runs()
   outcome <- attempt({
     setTimeLimit(elapsed = seconds, transient = TRUE)

@@ -10,7 +10,7 @@ is_setting <- function(node) {
     all(all.names(node[[3]]) %in% c("-", "+", "*", "/", "^", "(", "c"))
 }
 
-# The parameters of the function that `fn` returns, as in cost(X, y)(theta).
+# The parameters of the function that `fn` returns, as in f(a, b)(c).
 returned_parameters <- function(fn) {
   statements <- if (is_call_to(body(fn), "{")) as.list(body(fn))[-1] else list(body(fn))
   last <- if (length(statements)) statements[[length(statements)]]

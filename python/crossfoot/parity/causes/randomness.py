@@ -32,7 +32,11 @@ def random_causes(runner: Runner, trial: Trial, has_time: Callable[[], bool]) ->
     varying: set[int] = set()
     for seed in range(1, _MOST_REPEATS + 1):
         repeated = Adjustment(seed=seed)
-        varying |= {side for side in {0, 1} - varying if _changes(runner, trial, side, repeated)}
+        try:
+            varying |= {s for s in {0, 1} - varying if _changes(runner, trial, s, repeated)}
+        except RecordingError:
+            # The recording holds only as many repeats as there was time for.
+            break
         if not has_time():
             break
     labels = [capitalized(runner.sides[side].label) for side in sorted(varying)]

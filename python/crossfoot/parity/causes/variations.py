@@ -110,7 +110,7 @@ def _scalar(number: float, random: Generator) -> Floats:
 
 
 def _array(model: Floats, shape: tuple[int, ...], random: Generator) -> Floats:
-    if is_symmetric(model):
+    if is_symmetric(model) and shape[0] == shape[1]:
         return _symmetric(model, shape[0], random)
     columns = columns_of(model).T
     for _ in range(20):
