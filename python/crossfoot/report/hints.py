@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from crossfoot.grading.verdicts import Finding, SolutionReport
 
-LEVELS = ("verdict", "where", "fix")
-
 
 def with_hints(report: SolutionReport, level: str) -> SolutionReport:
     """Every output is made from this, so none can say more than another."""

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from importlib.util import decode_source
 from pathlib import PurePosixPath
 
@@ -38,11 +37,6 @@ class Source:
     python_2: bool = False
     # The notebook's execution counts do not increase from top to bottom.
     run_out_of_order: bool = False
-
-    @cached_property
-    def searchable(self) -> str:
-        """Its text with long lines cut, so that no pattern can take long over it."""
-        return "\n".join(line[:200] for line in self.lines)
 
     def locate(self, line: int) -> tuple[int | None, int]:
         return self.cells[line - 1] if 0 < line <= len(self.cells) else (None, line)

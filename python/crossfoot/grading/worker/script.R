@@ -61,8 +61,8 @@ unfold_file <- function(file, scope, runner, outer = integer()) {
     node <- file$script[[at]]
     sourced <- setdiff(sourced_file(node), c(outer, file$index))
     if (is_definition(node)) {
-      fn <- Find(function(fn) fn$position == at, file$functions)
       list(list(runner = runner$index, act = function() {
+        fn <- Find(function(each) each$position == at, file$functions)
         environment(fn$value) <- scope
         scope[[fn$name]] <- fn$value
       }))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from crossfoot.grading.scores import marks
 from crossfoot.grading.submissions.documents import Source
 from crossfoot.grading.verdicts import Place, SolutionReport
 from crossfoot.report import check
@@ -38,6 +39,7 @@ def feedback_page(checked: Checked, report: SolutionReport, sources: Sequence[So
         title=checked.exercise.title,
         report=report,
         score=checked.score(report),
+        points=sum(mark.points for mark in marks(report, checked.exercise, checked.required)),
         warning=checked.warning,
         files=[(source.name, list(_lines(source, remarks))) for source in marked_first],
         check=check,

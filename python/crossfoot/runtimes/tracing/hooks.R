@@ -1,7 +1,5 @@
-# Add the tracer's hooks to parsed R. `price <- X %*% theta` becomes the following, so a statement
-# that has used up its runs costs little:
-#
-#   if (tracer$runs_left[7] > 0) watch(7, price <- X %*% theta) else price <- X %*% theta
+# Add the tracer's hooks to parsed R. Each statement is wrapped in an `if` that calls `watch` on it
+# while it has runs left, and else runs it as it is, so that later runs cost little.
 
 showing <- c("print", "cat", "paste", "paste0", "sprintf", "message", "format", "formatC")
 # The arguments of these are not evaluated where they stand.

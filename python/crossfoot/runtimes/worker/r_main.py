@@ -12,9 +12,10 @@ from rpy2 import situation
 from crossfoot.runtimes.worker.serving import Handler
 from crossfoot.runtimes.worker.wire import Channel, Message
 
-# rpy2 runs Rscript twice as it starts: for LD_LIBRARY_PATH, and then for all of R's variables. The
-# second run is enough, and it needs only utils. bridge.R attaches the other packages.
-situation.r_ld_library_path_from_subprocess = lambda r_home: ""
+# rpy2 runs Rscript twice as it starts. From 3.6 it never uses the first answer, and the second run
+# needs only utils. bridge.R attaches the other packages.
+if not version("rpy2").startswith("3.5."):
+    situation.r_ld_library_path_from_subprocess = lambda r_home: ""
 os.environ["R_DEFAULT_PACKAGES"] = "utils"
 
 from rpy2 import rinterface
