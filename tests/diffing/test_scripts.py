@@ -185,6 +185,7 @@ def test_nothing_compared_is_never_agreement(scripts):
     assert "Nothing was compared" in scripts("del d", "").text
     only_input = scripts("print(d.x.mean())", "median(d$x)")
     assert (only_input.status, "only the data that they read" in only_input.text) == (1, True)
+    assert scripts("level = 0.05", "level <- 0.05").status == 1
     assert scripts('d[:0].to_csv("t.csv")', 'write.csv(d[0, ], "t.csv")').status == 1
     assert scripts('d.to_json("t.json")', 'save(d, file = "t.RData")').status == 1
 

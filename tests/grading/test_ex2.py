@@ -55,6 +55,8 @@ def test_the_implementations_pass(check_path, language):
         (f"class M:\n  def loss(self, X, y):\n    theta = self.w\n    return {LOSS} + self.lambda_ * theta[1:] @ theta[1:] / 2 / len(y)", {"regularized-cost": []}),
         (f"def make_cost(X, y): return lambda theta: {LOSS}", {"cost": []}),
         (f"def make_cost(X, y):\n  def at(theta): return -{LOSS}\n  return at", {"cost": ["loss-terms"]}),
+        (f"def nll(theta, X, y, lam=0): return {LOSS} + lam * theta @ theta / 2 / len(y)", {"cost": [], "regularized-cost": ["intercept-penalized"]}),
+        (f"def nll(theta, X, y, lam=0): return {LOSS} + lam**3", {"cost": [], "regularized-cost": "wrong"}),
         (f"def dJ(theta, X, y): return {SLOPE}", {"gradient": []}),
         ("def compute_gradient(X, y, w, b):\n  e = sigmoid(X @ w + b) - y\n  return e.mean(), X.T @ e / len(y)", {"gradient": []}),
         (f"def cost(M, theta, lam=0):\n  X, y = M[:, :-1], M[:, -1]\n  return {LOSS} + lam * theta @ theta / 2 / len(y)", {"regularized-cost": ["intercept-penalized"]}),

@@ -132,6 +132,7 @@ def test_a_mistake_is_named_and_no_other(check, file, source, name, old, new):
         ("[1650, 3]) - mu) / sigma", "[1650, 3]) - [2000.68, 3.17]) / [786.2, 0.7528]"),
         ("a, b, rate, steps = 0.0, 0.0, 0.01, 1500", "a, b, rate, steps = *np.random.rand(2), 0.003, 77"),
         ("range(steps)", "range(1, 1501)"),
+        ("best = np", "from sklearn import linear_model as m, preprocessing as p\nscaler = p.StandardScaler().fit(houses[:, :2])\nprint(m.LinearRegression().fit(features, price).coef_)\nbest = np"),
         ("    costs.append", "    if abs(errors.mean()) < 0.1: break\n    costs.append"),
         ("houses[:, 2]\n", "houses[:, 2] / 1000\n"),
         ("costs = []", "costs = []\nimport matplotlib.pyplot as plt\nfig, (p, q, r) = plt.subplots(1, 3)\ninput()\nundefined()"),

@@ -234,7 +234,7 @@ def test_they_record_and_replay_in_a_checkout_that_has_moved(pytester, replay):
         "def test_script(): assert pair.examples('calls.R').agreed == 2\n"
     )
     (folder / "calls.R").write_text("source('more.R'); median(c(NA, rnorm(5)), na.rm = TRUE)")
-    (folder / "more.R").write_text("median(scan('data.txt'))")
+    (folder / "more.R").write_text("for (i in 1:3) median(scan('data.txt'))")
     (folder / "data.txt").write_text("1 2 9")
     pytester.runpytest_subprocess("--r-record").assert_outcomes(passed=2)
     moved = shutil.move(folder, pytester.path / "there")

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import special, stats
 
@@ -158,3 +159,16 @@ def test_explaining_leaves_the_random_numbers_of_the_session_alone():
     assert kinds(first.compare(1.5)) == ["random"]
     second.r(1.5)
     assert first.r(1.5) == second.r(1.5)
+
+
+def test_two_formulas_that_meet_on_this_input_are_not_rounding():
+    pair = Pair(lambda p: np.diff(np.log(p)), "function(p) diff(p) / head(p, -1)")
+    assert kinds(pair.compare(np.array([1000, 1000.0001, 1000.0003, 1000.0002]))) == []
+
+
+def test_rows_that_come_in_any_order_are_not_rounding():
+    def doubled(d):
+        return d.assign(x=2 * d.x).sample(frac=1)
+
+    frame = pd.DataFrame({"id": list("abcdef"), "x": np.linspace(1.1, 7.3, 6)})
+    assert "rounding" not in kinds(Pair(doubled, "identity", keys="id").compare(frame))

@@ -89,7 +89,7 @@ def _cut_to(column: Floats, other: Floats, exponents: bool) -> Digits | None:
     # If those numbers were cut, the other side's go on.
     extra = _GAINED_DIGITS if significant and significant.count < _SHORT_DATA else 0
     longer = ~Digits(digits.count + extra, digits.significant).hold(other[full])
-    return digits if 2 * longer.sum() > longer.size else None
+    return digits if 4 * longer.sum() > longer.size else None
 
 
 def sample_of(numbers: Floats) -> Floats:

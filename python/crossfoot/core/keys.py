@@ -84,7 +84,10 @@ def key_columns(table: Fields, keys: Sequence[str]) -> dict[str, Cells]:
 
 
 def match_rows(path: str, left: dict[str, Cells], right: dict[str, Cells]) -> MatchedRows:
-    """Rows with the same key are paired in their order. The pairs are in the left side's order."""
+    """Rows with the same key are paired in their order.
+
+    The pairs are in the right side's order, since a port's may change from one call to the next.
+    """
     split = len(next(iter(left.values())).values)
     codes, *further = (_codes(left[name], right[name]) for name in left)
     for other in further:
@@ -96,10 +99,10 @@ def match_rows(path: str, left: dict[str, Cells], right: dict[str, Cells]) -> Ma
     if any(each.any() for each in repeats):
         codes = _combined(codes, np.concatenate(repeats))
 
-    right_row_of = np.full(len(codes), -1)
-    right_row_of[codes[split:]] = np.arange(len(codes) - split)
-    partners = right_row_of[codes[:split]]
-    matched = np.flatnonzero(partners >= 0), partners[partners >= 0]
+    left_row_of = np.full(len(codes), -1)
+    left_row_of[codes[:split]] = np.arange(split)
+    partners = left_row_of[codes[split:]]
+    matched = partners[partners >= 0], np.flatnonzero(partners >= 0)
 
     def side(at: int, keys: dict[str, Cells]) -> KeyedSide:
         rows_with_key = counts[at][own_codes[at]]

@@ -57,8 +57,8 @@ def compare_results(
     _add_variables(diff, left, right, rules, has_tables)
     if diff.compared and not has_tables and all(_is_input(x, right) for x in diff.compared):
         diff.problems.append(
-            "The scripts share only the data that they read. Have them write their results as "
-            "tables, or give their results the same names."
+            "The scripts share only the data that they read or spell out. Have them write their "
+            "results as tables, or give their results the same names."
         )
     for label, results in zip(diff.labels, (left, right), strict=True):
         others = [name for name in results.other_files if name not in rules.ignore]
@@ -75,7 +75,8 @@ def compare_results(
 
 
 def _is_input(variable: Compared, r: Results) -> bool:
-    return any(map(_READING.fullmatch, r.calls[variable.names[1]][:1]))
+    name = variable.names[1]
+    return name in r.typed_in or any(map(_READING.fullmatch, r.calls[name][:1]))
 
 
 def _some(names: Sequence[str]) -> str:

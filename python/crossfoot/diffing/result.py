@@ -26,6 +26,8 @@ class Results:
     lines: dict[str, int] = field(default_factory=dict)
     # The functions that R's last assignment to each variable calls, the outermost first.
     calls: dict[str, list[str]] = field(default_factory=dict)
+    # The variables whose values are written out in R's script, as settings are.
+    typed_in: tuple[str, ...] = ()
     # The full paths of the tables that it opened or looked for.
     inputs: tuple[str, ...] = ()
     # Tables that could not be kept from their real place.
@@ -56,7 +58,7 @@ class Compared:
         uneven = [leaf.difference() for leaf in self.findings.leaves if not leaf.same_shape]
         if uneven and self.rows and self.rows[0] != self.rows[1]:
             left, right = (f"has {count:,}" for count in self.rows)
-            uneven = [Difference("rows", left, right, "--key shows which, and compares the rest")]
+            uneven = [Difference("rows", left, right, "a --key among its columns shows which")]
         return [*self.findings.mismatches, *uneven]
 
     @property

@@ -216,7 +216,8 @@ def _argument(slot: Slot, form: Form | None, inputs: Inputs, language: Language)
     if parameter:
         container, value = "as it is", parameter.value(inputs)
     if form and isinstance(value, np.ndarray):
-        container, value = form.container, value.astype(int) if form.integer else value
+        container = form.container
+        value = np.nan_to_num(value, posinf=0, neginf=0).astype(int) if form.integer else value
         if value.ndim == 1:
             value = value.reshape(_SHAPES[form.layout])
         elif form.layout == "row":

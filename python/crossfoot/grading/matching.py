@@ -13,7 +13,7 @@ import numpy as np
 from crossfoot.exercises.conventions import plain
 from crossfoot.exercises.exercise import Exercise
 from crossfoot.exercises.task import Task, Variant
-from crossfoot.exercises.versions import Version, arrays_in
+from crossfoot.exercises.versions import Version, arrays_in, matches
 from crossfoot.grading.bindings import GUESS
 from crossfoot.grading.examination import Examined, examine
 from crossfoot.grading.learner_function import LearnerFunction
@@ -150,16 +150,18 @@ class Matcher:
         for task in self.exercise.tasks.values():
             if task is own or task.status == "hidden":
                 continue
-            is_twin = has_more and set(task.input_names) == set(own.input_names)
+            learner = self._learner(first.learner.definition, task)
+            inputs, own_inputs = set(task.input_names), set(own.input_names)
+            is_twin = has_more and inputs == own_inputs
             # With its default of 0, a regularized cost is the plain one too.
-            is_within = set(task.input_names) < set(own.input_names) and task.name in self.required
-            if is_twin or (is_within and task not in filled):
-                each = self._examine(
-                    self._learner(first.learner.definition, task), examined, is_twin
-                )
-                if not each.is_faulty or (
-                    is_twin and _always_answers(each, share=1) and _is_further_result(each, first)
-                ):
+            is_within = inputs < own_inputs and task.name in self.required and task not in filled
+            # And a plain cost that has a parameter named for lambda is a regularized one.
+            is_wider = inputs > own_inputs and _names_more(learner, first.learner)
+            if is_twin or is_within or is_wider:
+                each = self._examine(learner, examined, is_twin or is_wider)
+                answers = each.is_faulty and _always_answers(each, share=1)
+                is_its_own = answers and (is_wider or (is_twin and _is_further_result(each, first)))
+                if not each.is_faulty or is_its_own:
                     yield each
 
     def _counts(self, each: Examined, examined: Sequence[Examined]) -> bool:
@@ -229,6 +231,20 @@ def _fit(learner: LearnerFunction) -> tuple[float, ...]:
         return (1,)
     binding = learner.bindings[0]
     return -binding.plainly_named, round(binding.doubt), -len(learner.task.input_names)
+
+
+def _names_more(wider: LearnerFunction, narrower: LearnerFunction) -> bool:
+    """Whether it has a usual name for a further input, and both tasks answer alike without it."""
+    if not (wider.bindings and narrower.bindings):
+        return False
+    case = narrower.task.cases[0]
+    zeros = dict.fromkeys(set(wider.task.input_names) - set(narrower.task.input_names), 0)
+    narrow, widened = (
+        Version(narrower.task)(case.call),
+        Version(wider.task)(case.call.having(zeros)),
+    )
+    is_same_work = widened.ok and matches(narrower.task, widened.value, narrow.value)
+    return is_same_work and wider.bindings[0].plainly_named > narrower.bindings[0].plainly_named
 
 
 def _clarity(each: Examined) -> int:

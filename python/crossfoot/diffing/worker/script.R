@@ -35,7 +35,8 @@ run_script <- function(file, arguments, wanted, task = "run",
   result <- list(
     variables = lapply(mget(names, globalenv()), function(value) if (is_data(value)) value),
     lines = assigned$lines[names],
-    calls = assigned$calls[names]
+    calls = assigned$calls[names],
+    typed_in = as.list(intersect(names, assigned$typed_in))
   )
   if (task == "trace") result$notes <- tracing$take_notes()
   if (task == "options") {
@@ -84,6 +85,8 @@ act_as_rscript <- function(file, arguments) {
   }), name = "rscript", warn.conflicts = FALSE)
 }
 
+of_literals <- c("c", "list", "matrix", "data.frame", "rep", "seq", ":", "-", "(", "as.Date")
+
 # Where each variable is last set, and by which calls. Those that only loops set are their scratch.
 assignments <- function(code) {
   found <- list2env(list(names = character(), lines = list(), calls = list()))
@@ -97,7 +100,10 @@ assignments <- function(code) {
     } else if (tracing$is_assignment(node)) {
       name <- tracing$target_of(node[[2]])
       found$lines[[name]] <- line
-      found$calls[[name]] <- paste(tracing$facts_of(node[[3]])$calls, collapse = " ")
+      facts <- tracing$facts_of(node[[3]])
+      found$calls[[name]] <- paste(facts$calls, collapse = " ")
+      is_literal <- is.name(node[[2]]) && !length(facts$reads) && all(facts$calls %in% of_literals)
+      found$typed_in <- c(setdiff(found$typed_in, name), if (is_literal) name)
       if (!in_loop) found$names <- c(found$names, name)
       visit(node[[3]], line, in_loop)
     }

@@ -51,7 +51,7 @@ calls_in <- function(node) {
 computes <- function(node) {
   any(vapply(calls_in(node), function(call) {
     is_call_to(call, c("^", "%*%", "crossprod", "solve", "scale", "mean", "colMeans", "sd")) ||
-      is_call_to(call, c("exp", "log")) ||
+      is_call_to(call, c("exp", "log", "qr.solve", "lm.fit", "ginv")) ||
       (is_call_to(call, c("-", "*", "/")) && length(call) == 3 &&
          length(all.vars(call[[2]])) > 0 && length(all.vars(call[[3]])) > 0)
   }, TRUE))

@@ -1,5 +1,6 @@
 """Look for the cause of a difference, kind by kind."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 
 from crossfoot.core.experiment import Adjustable, Option
@@ -8,10 +9,12 @@ from crossfoot.parity.budget import Budget, OutOfTime
 from crossfoot.parity.causes.arguments import argument_cause
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.evidence import FEWEST_FURTHER, Evidence
+from crossfoot.parity.causes.excuses import really_differs
 from crossfoot.parity.causes.inputs import input_causes
+from crossfoot.parity.causes.movement import largest_gap, movable_arguments
 from crossfoot.parity.causes.options import OptionSearch
 from crossfoot.parity.causes.overflow import out_of_range
-from crossfoot.parity.causes.precision import lost_digits
+from crossfoot.parity.causes.precision import lost_digits, shifted
 from crossfoot.parity.causes.randomness import random_causes, seed_cause
 from crossfoot.parity.causes.relations import relation
 from crossfoot.parity.causes.rounding import rounding
@@ -21,6 +24,8 @@ from crossfoot.parity.trial import Trial
 _MOST_FIELDS = 20
 # The part of the budget that calling the sides again and again may take.
 _FOR_REPEATS = 0.05
+# Numbers that are moved by up to this share are no longer close to each other.
+_NEARBY, _FAR_WIDER = 0.05, 1000
 
 
 def find_causes(
@@ -41,8 +46,7 @@ def _causes(
 ) -> Iterator[Cause]:
     causes = random_causes(runner, trial, budget.share(_FOR_REPEATS))
     if not causes:
-        numerical = rounding(runner, trial) or lost_digits(runner, trial)
-        if numerical := numerical or out_of_range(runner, trial):
+        if numerical := _numerical_cause(runner, trial):
             yield numerical
             return
         causes = _structural_causes(runner, trial, evidence)
@@ -61,6 +65,22 @@ def _causes(
         yield from filter(None, [search.best])
         raise
     yield from filter(None, [search.best])
+
+
+def _numerical_cause(runner: Runner, trial: Trial) -> Cause | None:
+    if noise := rounding(runner, trial):
+        # Two formulas can meet within rounding, as log(b / a) and b / a - 1 do where b is near a.
+        return None if _differ_widely_nearby(runner, trial) else noise
+    return lost_digits(runner, trial) or out_of_range(runner, trial)
+
+
+def _differ_widely_nearby(runner: Runner, trial: Trial) -> bool:
+    for keys in movable_arguments(trial.call):
+        nearby = runner.trial(shifted(trial.call, keys, _NEARBY))
+        if nearby.left.ok and nearby.right.ok:
+            is_wider = _FAR_WIDER * largest_gap(trial) < largest_gap(nearby) < math.inf
+            return is_wider and really_differs(runner, nearby)
+    return False
 
 
 def _options(function: object, call: Call, budget: Budget) -> list[Option]:

@@ -7,6 +7,7 @@ reaches values of the right run that it did not reach before, the two steps corr
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -117,7 +118,7 @@ class Alignment:
                 break
             if not self._same(our_run.numbers, their_run.numbers):
                 return our_run, their_run
-        return ours, theirs
+        return _at_its_statement(ours, our_runs), _at_its_statement(theirs, their_runs)
 
     def _unmatched(self, steps: Sequence[Step], others: Sequence[Step], seen: Seen) -> list[Step]:
         """A count or a mask may turn up by chance, so it must also come from the same values."""
@@ -337,9 +338,12 @@ class Alignment:
 
 
 def _read_by(reader: Step, steps: Sequence[Step]) -> list[Step]:
+    """Without the constants that a loop starts from, and without the loop's counter."""
     read = reader.event.inputs
-    givers = (s for s in steps if s.event.outputs[s.output] is read.get(s.output) and s.is_telling)
-    return [step for step in _firsts(list(givers)) if step.output != reader.output]
+    givers = [s for s in steps if s.event.outputs[s.output] is read.get(s.output)]
+    varied = [s for s in givers if s.is_telling or len(np.unique(s.numbers)) > 1]
+    by_name = {step.output: step for step in varied if step.output != reader.output}
+    return list(by_name.values())
 
 
 def _is_a_size(step: Step) -> bool:
@@ -375,6 +379,11 @@ def _runs_in_loop(steps: Sequence[Step], outcome: Step) -> list[Step]:
         if step.event in inner and step.output == outcome.output and step.event.site.kind != "loop"
     ]
     return runs if len({step.origin for step in runs}) == 1 else []
+
+
+def _at_its_statement(outcome: Step, runs: Runs) -> Step:
+    """A loop's outcome, shown at the statement that sets it and not at the loop's first line."""
+    return replace(outcome, event=runs[-1].event) if runs else outcome
 
 
 def _gave(step: Step, cells: np.ndarray) -> bool:

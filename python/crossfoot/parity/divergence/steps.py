@@ -161,7 +161,7 @@ class Seen:
 def are_close(rows: Floats, flat: Floats, rtol: float) -> NDArray[np.bool_]:
     """For each row. Cells that are noise beside the largest count as equal."""
     sizes = np.abs(flat)
-    allowed = rtol * sizes + 1e-13 * sizes[np.isfinite(sizes)].max(initial=0)
     with np.errstate(all="ignore"):
+        allowed = rtol * sizes + 1e-13 * sizes[np.isfinite(sizes)].max(initial=0)
         near = (np.abs(rows - flat) <= allowed) & np.isfinite(flat)
     return np.asarray((near | (rows == flat) | (np.isnan(rows) & np.isnan(flat))).all(axis=-1))

@@ -49,8 +49,14 @@ copy_of <- function(place) {
   copy <- new.env(parent = emptyenv())
   # S4 keeps its classes and methods under these names.
   keys <- grep("^[.]__|^[.]Random[.]seed$", names(place), value = TRUE, invert = TRUE)
-  # The function of this name takes only namespaces.
-  .Internal(importIntoEnv(copy, keys, place, keys))
+  for (key in keys) {
+    tryCatch(
+      # The function of this name takes only namespaces.
+      .Internal(importIntoEnv(copy, key, place, key)),
+      # It refuses the counter of a compiled loop, which is never a promise.
+      error = function(condition) assign(key, get(key, place), copy)
+    )
+  }
   copy
 }
 

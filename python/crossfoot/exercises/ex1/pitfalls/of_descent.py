@@ -9,9 +9,11 @@ import numpy as np
 from crossfoot.core.values import Floats
 from crossfoot.exercises.ex1.cases import on_profit, profit_descent
 from crossfoot.exercises.ex1.tasks import (
+    compute_cost,
     count_steps,
     exercise,
     gradient,
+    gradient_descent,
     record,
     stored,
     update,
@@ -118,6 +120,40 @@ def _row_by_row(divided: bool, together: bool) -> Update:
 
 for divided, together in ((True, True), (False, True), (True, False), (False, False)):
     per_row_update.variant({update: _row_by_row(divided, together)})
+
+
+def _remembering(combine: Callable[[Floats, Floats], Floats]) -> Callable[..., Any]:
+    """A descent that steps by `combine` of its last step's gradient and the new one."""
+
+    def descend(X: Floats, y: Floats, theta: Floats, alpha: float, iterations: int) -> Any:
+        slope, costs = gradient(X, y, theta), [compute_cost(X, y, theta)]
+        for _ in range(count_steps(iterations)):
+            theta = theta - alpha * slope
+            slope = combine(slope, gradient(X, y, theta))
+            costs.append(compute_cost(X, y, theta))
+        return {"theta": theta, "history": record(np.array(costs))}
+
+    return descend
+
+
+gradient_not_reset = exercise.pitfall(
+    "gradient-not-reset",
+    "The gradient's sum is not set back to 0 for each step.",
+    explanation="Each step then adds its gradient to those of all the steps before it.",
+    fix="Set the sum to 0 inside the loop over the steps.",
+    clue=rf"\+= | {_UPDATES_THETA}",
+    edit=Edit("python", "gradient = X.T", "gradient = (gradient if step else 0) + X.T"),
+    example=_AFTER_1500,
+).variant({gradient_descent: _remembering(np.add)})
+stale_residuals = exercise.pitfall(
+    "stale-residuals",
+    "The residuals are computed once, before the loop.",
+    explanation="Every step is then the first one again, and theta never turns.",
+    fix="Compute the predictions and the residuals inside the loop, from the current theta.",
+    clue=_UPDATES_THETA,
+    edit=Edit("python", "gradient = X.T", "gradient = gradient if step else X.T"),
+    example=_AFTER_1500,
+).variant({gradient_descent: _remembering(lambda old, new: old)})
 
 gradient_factor = exercise.pitfall(
     "gradient-factor",

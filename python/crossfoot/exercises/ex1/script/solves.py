@@ -23,7 +23,8 @@ from crossfoot.exercises.versions import Version
 
 _ALGEBRA = {"I", "chol2inv", "getI", "ginv", "inv", "lstsq", "pinv", "qr.solve", "solve"}
 OPTIMIZERS = {"fmin", "fmin_bfgs", "fmin_cg", "fmin_tnc", "minimize", "nlm", "nlminb", "optim"}
-SOLVERS = _ALGEBRA | OPTIMIZERS | {"curve_fit", "fit", "glm", "lm", "lm.fit", "polyfit"}
+_MODELS = {"curve_fit", "fit", "glm", "lm", "lm.fit", "polyfit"}
+SOLVERS = _ALGEBRA | OPTIMIZERS | _MODELS
 
 
 def find_solves(run: ScriptRun, descents: Sequence[Fit]) -> list[Fit]:
@@ -81,8 +82,12 @@ def _best_line(event: Event, datasets: Sequence[Dataset], calls: set[str]) -> Fi
     for dataset in datasets:
         is_usual = dataset.constants.size and (not dataset.target or dataset.target.is_target)
         theta = find_all(dataset.best, beside, rtol)
+        if theta is None and is_usual and calls & _MODELS:
+            # A library's coef_ leaves the intercept out.
+            has_slopes = find_all(dataset.best[dataset.varying], given, rtol) is not None
+            theta = dataset.best if has_slopes else None
         # A correlation is a slope too, so an unusual fit must come from a solver.
-        if theta is not None and has_any(theta, given, 0) and (is_usual or calls & SOLVERS):
+        if theta is not None and has_any(theta, given, rtol) and (is_usual or calls & SOLVERS):
             told = (f"Theta is {show(theta)}.",)
             result = Result(line_name(dataset, BY_SOLVING), "correct", event.site, (), told)
             return Fit(event, BY_SOLVING, dataset, theta, result)
@@ -104,7 +109,9 @@ def _other_line(
     calls = set().union(*(each.all_calls() for each in behind))
     is_model = "fit" in event.site.calls
     fitting = [each for each in datasets if each.X.shape[1] == given.size or is_model]
-    if not fitting or not _uses_target(behind):
+    # A scaler is fitted too, and holds the means of the columns.
+    is_scaler = is_model and any(has_any(each.features.mean(axis=0), given) for each in datasets)
+    if not fitting or is_scaler or not _uses_target(behind):
         return None
     for dataset in fitting:
         call = Call({"X": dataset.X, "y": dataset.y})
