@@ -12,8 +12,8 @@ from typing import Literal
 from crossfoot.core.values import Floats
 
 # "shown" is a number on its way into a text, such as an argument of print. "call" is the moment at
-# which one of the traced functions is entered.
-Kind = Literal["statement", "shown", "loop", "call"]
+# which one of the traced functions is entered. "operand" is a part of an arithmetic expression.
+Kind = Literal["statement", "shown", "loop", "call", "operand"]
 
 
 @dataclass(frozen=True, eq=False)

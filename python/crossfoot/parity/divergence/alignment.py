@@ -77,6 +77,17 @@ class Alignment:
                 break
         return self._within_loops(*last) if last and self._mostly_lined_up(*last) else None
 
+    def first_at_an_operand(self, before: Event) -> tuple[Step, Step] | None:
+        """A temporary of the left run, and the part of an expression that makes the runs agree."""
+        operands = [step for step in self._candidates if step.event.site.kind == "operand"]
+        earlier = set(self._left.trace.ancestors(before)[1:])
+        for ours in (step for step in _firsts(self._only_ours) if step.event in earlier):
+            our_runs = _from_here(self._ours, ours)
+            for their_runs in self._partners(ours, operands):
+                if self._progress_with(our_runs, their_runs) == np.inf:
+                    return self._first_unequal(our_runs, their_runs)
+        return None
+
     def one_sided(self, ours: Step, theirs: Step) -> tuple[list[Step], list[Step]]:
         """What these two read that the other run lacks. The slip may be in one of those."""
         return _read_by(ours, self._only_ours), _read_by(theirs, self._only_theirs)

@@ -1,5 +1,6 @@
 """Trace both sides of a pair, and say where they first part."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from crossfoot.core.experiment import TracedRun
 from crossfoot.core.judge import compare_outcomes
 from crossfoot.core.outcome import Outcome
 from crossfoot.core.tolerance import Tolerance
-from crossfoot.parity.budget import Budget
+from crossfoot.parity.budget import Budget, OutOfTime
 from crossfoot.parity.divergence.alignment import Alignment
 from crossfoot.parity.divergence.steps import Step
 from crossfoot.parity.divergence.transplants import arranged_like
@@ -93,17 +94,34 @@ def find_divergence(runner: PairRunner, trial: Trial, budget: Budget) -> Diverge
         )
 
     sides_alone = Trial(trial.call, trial.left, trial.right, trial.rules)
-    return divergence_of_runs(sides_alone, left, right, rerun)
+
+    def with_operands() -> TracedRun | None:
+        run = runner.right.traced(trial.call, TRACED_RUNS, budget.remaining(), operands=True)
+        return run if run and _is_repeated(trial.right, run.outcome, trial) else None
+
+    return divergence_of_runs(sides_alone, left, right, rerun, with_operands)
 
 
 def divergence_of_runs(
-    trial: Trial, left: TracedRun, right: TracedRun, rerun: Callable[[Patch], TracedRun]
+    trial: Trial,
+    left: TracedRun,
+    right: TracedRun,
+    rerun: Callable[[Patch], TracedRun],
+    with_operands: Callable[[], TracedRun | None] = lambda: None,
 ) -> Divergence | None:
-    """`rerun` traces the left side again, with a value replaced."""
+    """`rerun` traces the left side again, with a value replaced.
+
+    `with_operands` traces the right side more closely, for the left's temporaries that it lacks.
+    """
     alignment = Alignment(trial, left, right, rerun)
     if not (steps := alignment.first_difference()):
         return None
     ours, theirs = alignment.one_sided(*steps)
+    with contextlib.suppress(OutOfTime):
+        if ours and (closer := with_operands()):
+            found = Alignment(trial, left, closer, rerun).first_at_an_operand(steps[0].event)
+            if found:
+                return Divergence(place_of(found[0], left), place_of(found[1], closer))
     one_sided = *(place_of(s, left) for s in ours), *(place_of(s, right) for s in theirs)
     return Divergence(place_of(steps[0], left), place_of(steps[1], right), one_sided)
 

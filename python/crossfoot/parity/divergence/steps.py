@@ -50,7 +50,7 @@ def steps_of(trace: Trace) -> list[Step]:
     runs: Counter[tuple[Site, str]] = Counter()
     steps: list[Step] = []
     for event in trace:
-        if event.site.kind in ("statement", "loop"):
+        if event.site.kind in ("statement", "loop", "operand"):
             for name, value in event.outputs.items():
                 steps += _steps(event, name, value, runs[event.site, name])
                 runs[event.site, name] += 1

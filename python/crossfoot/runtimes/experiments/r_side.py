@@ -93,9 +93,11 @@ class AdjustableR(RFunction):
     def swallowed_keywords(self, call: Call, seconds: float) -> list[str]:
         return list(self._ask(call, seconds, task="keywords").value or ())
 
-    def traced(self, call: Call, runs: int, seconds: float) -> TracedRun | None:
+    def traced(
+        self, call: Call, runs: int, seconds: float, operands: bool = False
+    ) -> TracedRun | None:
         """With the first `runs` of each statement. None if it raises, or is a package's own."""
-        outcome = self._ask(call, seconds, task="trace", runs=runs)
+        outcome = self._ask(call, seconds, task="trace", runs=runs, operands=operands)
         if not outcome.ok:
             return None
         result = outcome.value

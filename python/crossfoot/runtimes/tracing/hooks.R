@@ -4,6 +4,14 @@
 showing <- c("print", "cat", "paste", "paste0", "sprintf", "message", "format", "formatC")
 # The arguments of these are not evaluated where they stand.
 quoting <- c("~", "quote", "bquote", "expression", "substitute", "aes")
+# These use the values of their arguments, and never the code.
+arithmetic <- c(
+  "(", "+", "-", "*", "/", "^", "%*%", "%o%", "<", ">", "<=", ">=", "&", "|", "abs", "sqrt", "exp",
+  "log", "log2", "log10", "log1p", "sum", "mean", "median", "var", "sd", "max", "min", "pmax",
+  "pmin", "prod", "cumsum", "cumprod", "rowSums", "colSums", "rowMeans", "colMeans", "which.min",
+  "which.max", "t", "drop", "diag", "solve", "crossprod", "tcrossprod", "outer", "sweep", "c",
+  "ifelse", "round", "pnorm", "dnorm", "pt", "pchisq", "pf", "as.vector", "as.numeric", "list"
+)
 
 # `span` is the statement's srcref, and `source` the position of its file among the traced ones.
 add_hooks <- function(node, span, source) {
@@ -24,6 +32,7 @@ add_hooks <- function(node, span, source) {
     hook_loop(node, span, source)
   } else {
     site <- add_site("statement", source, span, facts_of(node))
+    if (tracer$notes_operands) node <- hook_operands(node, span, source)
     node <- hook_inside(node, span, source)
     call("if", has_runs_left(site), as.call(list(watch, site, node)), node)
   }
@@ -64,6 +73,20 @@ hook_inside <- function(node, span, source) {
         part <- as.call(list(watch, add_site("shown", source, span, facts_of(node[[at]])), part))
       }
       node[[at]] <- part
+    }
+  }
+  node
+}
+
+hook_operands <- function(node, span, source) {
+  if (is_assignment(node)) {
+    node[3] <- list(hook_operands(node[[3]], span, source))
+  } else if (is_call_to(node, arithmetic)) {
+    for (at in seq_along(node)[-1]) {
+      if (is.call(node[[at]]) && !is_call_to(node[[at]], "function")) {
+        site <- add_site("operand", source, span, facts_of(node[[at]]))
+        node[[at]] <- as.call(list(watch, site, hook_operands(node[[at]], span, source)))
+      }
     }
   }
   node

@@ -17,6 +17,8 @@ tracer <- list2env(list(
   last_seen = new.env(),
   # Whether TRUE and FALSE are noted, as 1 and 0.
   notes_logicals = FALSE,
+  # Whether the operands of arithmetic are noted too.
+  notes_operands = FALSE,
   # Told of each traced function that is entered, with its site and its frame.
   on_call = function(site, frame) NULL
 ))

@@ -14,7 +14,7 @@ experiment <- function(key, arguments) {
   switch(request$task,
     run = run_adjusted(fn, arguments, sites, request),
     options = list_options(sites),
-    trace = run_traced(fn, arguments, request$runs),
+    trace = run_traced(fn, arguments, request$runs, request$operands),
     keywords = as.list(c(swallowed_arguments(fn, arguments), misspelt_keywords(sites)))
   )
 }
@@ -58,7 +58,7 @@ with_seed <- function(seed, code) {
 }
 
 # The function's value, the tracer's notes, and the source that each traced function came from.
-run_traced <- function(fn, arguments, runs) {
+run_traced <- function(fn, arguments, runs, operands) {
   owners <- Filter(function(owner) !is.null(attr(owner$fn, "srcref")), users_functions(fn))
   if (length(owners) == 0) stop("the function has no source of its own")
   # The tracer's files are not among those that the user's function depends on.
@@ -68,6 +68,7 @@ run_traced <- function(fn, arguments, runs) {
     sys.source(file.path(state$tracing_folder, name), tracing, keep.source = FALSE)
   }
   tracing$tracer$notes_logicals <- TRUE
+  tracing$tracer$notes_operands <- operands
   on.exit(restore_helpers())
   for (index in seq_along(owners)) {
     fn <- rewrite(fn, owners[[index]], function(old) {
