@@ -186,6 +186,8 @@ def test_nothing_compared_is_never_agreement(scripts):
     only_input = scripts("print(d.x.mean())", "median(d$x)")
     assert (only_input.status, "only the data that they read" in only_input.text) == (1, True)
     assert scripts("level = 0.05", "level <- 0.05").status == 1
+    assert scripts("n, x = len(d), d.x.to_numpy()", "n <- nrow(d); x <- d$x").status == 1
+    assert scripts("x = d.x.to_numpy(); m = x.mean()", "x <- d$x; m <- mean(x)").status == 0
     assert scripts('d[:0].to_csv("t.csv")', 'write.csv(d[0, ], "t.csv")').status == 1
     assert scripts('d.to_json("t.json")', 'save(d, file = "t.RData")').status == 1
 

@@ -116,7 +116,12 @@ BY_VECTORS = """function(time) {
         (">= moment", "> moment", ("at_risk", "at_risk"), []),
         ("level * (1 - 1", "level * (1 - 0.5", ("level", "curve"), None),
         ("1.96", "1.64", ("margin", "the value"), []),
-        ("= 1.96 * np.sqrt(curve)\n    lower = curve - margin", "= -1.64 * np.sqrt(curve)\n    lower = curve + margin", ("lower", "lower"), ["margin"]),
+        (
+            "= 1.96 * np.sqrt(curve)\n    lower = curve - margin",
+            "= -1.64 * np.sqrt(curve)\n    lower = curve + margin",
+            ("lower", "lower"),
+            ["margin"],
+        ),
     ],
 )
 def test_a_loop_is_lined_up_with_a_vector(tmp_path, right, slip, found, one_sided):

@@ -14,7 +14,6 @@ from crossfoot.diffing.table import Table
 from crossfoot.diffing.tables import column_names, compare_tables, rules_for
 from crossfoot.parity.divergence.alignment import POSITION_FUNCTIONS
 
-_READING = re.compile(r"f?read\w*(\.\w+)*")
 _PATH = re.compile(r".*([\\/].*|\.[A-Za-z]\w{1,7})")
 # Files that hold results, in a format that is not read.
 _DATA = re.compile(
@@ -55,7 +54,7 @@ def compare_results(
     _add_tables(diff, (left, right), rules, named)
     has_tables = bool(diff.compared)
     _add_variables(diff, left, right, rules, has_tables)
-    if diff.compared and not has_tables and all(_is_input(x, right) for x in diff.compared):
+    if diff.compared and not has_tables and all(x.names[1] in right.given for x in diff.compared):
         diff.problems.append(
             "The scripts share only the data that they read or spell out. Have them write their "
             "results as tables, or give their results the same names."
@@ -72,11 +71,6 @@ def compare_results(
         if results.escaped:
             diff.notes.append(f"{label} wrote {_some(results.escaped)} in your own folders.")
     return diff
-
-
-def _is_input(variable: Compared, r: Results) -> bool:
-    name = variable.names[1]
-    return name in r.typed_in or any(map(_READING.fullmatch, r.calls[name][:1]))
 
 
 def _some(names: Sequence[str]) -> str:

@@ -26,8 +26,8 @@ class Results:
     lines: dict[str, int] = field(default_factory=dict)
     # The functions that R's last assignment to each variable calls, the outermost first.
     calls: dict[str, list[str]] = field(default_factory=dict)
-    # The variables whose values are written out in R's script, as settings are.
-    typed_in: tuple[str, ...] = ()
+    # The variables that R's script reads, spells out or picks from those, and does not compute.
+    given: tuple[str, ...] = ()
     # The full paths of the tables that it opened or looked for.
     inputs: tuple[str, ...] = ()
     # Tables that could not be kept from their real place.

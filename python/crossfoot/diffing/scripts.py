@@ -157,7 +157,7 @@ class Script(ABC):
             results,
             other_files=tuple(others),
             calls=value.get("calls", {}),
-            typed_in=tuple(value.get("typed_in", ())),
+            given=tuple(value.get("given", ())),
             inputs=tuple(files["seen"]),
             escaped=tuple(map(self.name_of, escaped)),
         )

@@ -36,7 +36,7 @@ run_script <- function(file, arguments, wanted, task = "run",
     variables = lapply(mget(names, globalenv()), function(value) if (is_data(value)) value),
     lines = assigned$lines[names],
     calls = assigned$calls[names],
-    typed_in = as.list(intersect(names, assigned$typed_in))
+    given = as.list(intersect(names, assigned$given))
   )
   if (task == "trace") result$notes <- tracing$take_notes()
   if (task == "options") {
@@ -86,6 +86,19 @@ act_as_rscript <- function(file, arguments) {
 }
 
 of_literals <- c("c", "list", "matrix", "data.frame", "rep", "seq", ":", "-", "(", "as.Date")
+of_selecting <- c(
+  "$", "[", "[[", "c", ":", "nrow", "ncol", "dim", "length", "names", "na.omit", "factor",
+  "as.factor", "as.matrix", "as.numeric", "as.data.frame"
+)
+
+# Whether a value is read from a file, is typed in, or is a mere part of those that are `given`.
+computes_nothing <- function(facts, given) {
+  if (isTRUE(grepl("^f?read", facts$calls[1]))) {
+    return(TRUE)
+  }
+  passive <- if (length(facts$reads)) of_selecting else of_literals
+  all(facts$reads %in% given) && all(facts$calls %in% passive)
+}
 
 # Where each variable is last set, and by which calls. Those that only loops set are their scratch.
 assignments <- function(code) {
@@ -102,8 +115,9 @@ assignments <- function(code) {
       found$lines[[name]] <- line
       facts <- tracing$facts_of(node[[3]])
       found$calls[[name]] <- paste(facts$calls, collapse = " ")
-      is_literal <- is.name(node[[2]]) && !length(facts$reads) && all(facts$calls %in% of_literals)
-      found$typed_in <- c(setdiff(found$typed_in, name), if (is_literal) name)
+      stays_given <- is.name(node[[2]]) || name %in% found$given
+      is_given <- stays_given && computes_nothing(facts, found$given)
+      found$given <- c(setdiff(found$given, name), if (is_given) name)
       if (!in_loop) found$names <- c(found$names, name)
       visit(node[[3]], line, in_loop)
     }
