@@ -231,7 +231,7 @@ def test_they_record_and_replay_in_a_checkout_that_has_moved(pytester, replay):
         "import numpy as np\nfrom crossfoot import Pair\n"
         "pair = Pair(lambda x, na_rm=False: np.nanmedian(x), 'median')\n"
         "def test_page(): pair.examples()\n"
-        "def test_script(): assert pair.examples('calls.R').agreed == 2\n"
+        "def test_script(): assert pair.examples('calls.R').agreed == 4\n"
     )
     (folder / "calls.R").write_text("source('more.R'); median(c(NA, rnorm(5)), na.rm = TRUE)")
     (folder / "more.R").write_text("for (i in 1:3) median(scan('data.txt'))")

@@ -19,7 +19,7 @@ _MOST_DIGITS = 15
 _FEWEST_DECIMALS, _FEWEST_SIGNIFICANT = 2, 3
 # A median or a quartile has up to two digits more than short data, with no rounding anywhere.
 _SHORT_DATA, _GAINED_DIGITS = 6, 2
-_SAMPLE = 5000
+_SAMPLE, _SEVERAL = 5000, 3
 # With no leading zero, which makes a code of it.
 _NUMBER = re.compile(r"\s*[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?\s*")
 
@@ -89,7 +89,8 @@ def _cut_to(column: Floats, other: Floats, exponents: bool) -> Digits | None:
     # If those numbers were cut, the other side's go on.
     extra = _GAINED_DIGITS if significant and significant.count < _SHORT_DATA else 0
     longer = ~Digits(digits.count + extra, digits.significant).hold(other[full])
-    return digits if 4 * longer.sum() > longer.size else None
+    share = 1 / 4 if longer.sum() >= _SEVERAL else 1 / 2
+    return digits if longer.sum() > share * longer.size else None
 
 
 def sample_of(numbers: Floats) -> Floats:

@@ -398,5 +398,6 @@ def _at_its_statement(outcome: Step, runs: Runs) -> Step:
 
 
 def _gave(step: Step, cells: np.ndarray) -> bool:
-    flats = layouts(step.numbers)
-    return any(np.array_equal(flat, cells.ravel(), equal_nan=True) for flat in flats)
+    """In any order, since rows may have been matched by their keys."""
+    ordered = (np.sort(numbers.ravel()) for numbers in (step.numbers, cells))
+    return np.array_equal(*ordered, equal_nan=True)
