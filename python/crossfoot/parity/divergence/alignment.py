@@ -8,7 +8,7 @@ reaches values of the right run that it did not reach before, the two steps corr
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,15 +16,14 @@ from crossfoot.core.experiment import TracedRun
 from crossfoot.core.trace import Event, Value
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import is_whole
+from crossfoot.parity.divergence.matching import are_same, read_alike, unmatched
 from crossfoot.parity.divergence.steps import (
     Origin,
     Seen,
     Step,
-    are_close,
     as_series,
     as_vector,
     is_series,
-    layouts,
     parts_of,
     runs_by_origin,
     steps_of,
@@ -59,10 +58,11 @@ class Alignment:
         self._trial, self._left, self._rerun = trial, left, rerun
         self._rtol = max(trial.rules.tolerance("").rtol, _TIGHTEST_RTOL)
         self._ours, self._theirs = steps_of(left.trace), steps_of(right.trace)
+        self._same = partial(are_same, rtol=self._rtol)
         self._our_runs, self._their_runs = map(runs_by_origin, (self._ours, self._theirs))
         self._we_have, self._they_have = (Seen(run.trace, self._rtol) for run in (left, right))
-        self._only_ours = self._unmatched(self._ours, self._theirs, self._they_have)
-        self._only_theirs = self._unmatched(self._theirs, self._ours, self._we_have)
+        self._only_ours = unmatched(self._ours, self._theirs, self._they_have, self._rtol)
+        self._only_theirs = unmatched(self._theirs, self._ours, self._we_have, self._rtol)
 
     def first_difference(self) -> tuple[Step, Step] | None:
         last = self._in_the_results()
@@ -94,15 +94,15 @@ class Alignment:
 
     def _suspects(self) -> Iterator[tuple[Step, list[Runs]]]:
         """The left run's steps in their order, each with what it may correspond to."""
-        unmatched = set(_firsts(self._only_ours))
-        names = {step.output for step in unmatched}
+        lacking = set(_firsts(self._only_ours))
+        names = {step.output for step in lacking}
         first_runs = set(_firsts(self._ours))
         positions = [
             s for s in _firsts(self._theirs) if POSITION_FUNCTIONS & set(s.event.site.calls)
         ]
-        just_before = {(step.origin, step.run - 1) for step in unmatched if step.event.pass_number}
+        just_before = {(step.origin, step.run - 1) for step in lacking if step.event.pass_number}
         for ours in self._ours:
-            if ours in unmatched:
+            if ours in lacking:
                 yield ours, self._partners(ours, self._candidates)
             elif (ours.origin, ours.run) in just_before:
                 # It may have matched by chance, as a value does that a pass leaves unchanged.
@@ -131,47 +131,6 @@ class Alignment:
                 return our_run, their_run
         return _at_its_statement(ours, our_runs), _at_its_statement(theirs, their_runs)
 
-    def _unmatched(self, steps: Sequence[Step], others: Sequence[Step], seen: Seen) -> list[Step]:
-        """A count or a mask may turn up by chance, so it must also come from the same values."""
-        series = {
-            origin: runs[-1].run + 1
-            for origin, runs in runs_by_origin(steps).items()
-            if is_series(runs)
-        }
-        plain = defaultdict(list)
-        for other in others:
-            if not other.is_telling:
-                plain[np.sort(other.numbers.ravel()).tobytes()].append(other)
-
-        def is_matched(step: Step) -> bool:
-            if step.origin in series and seen.has_cell(step.numbers, step.run, series[step.origin]):
-                return True
-            if _is_a_size(step):
-                return True
-            if not seen.has(step.numbers):
-                return False
-            twins = plain.get(np.sort(step.numbers.ravel()).tobytes())
-            if not twins:
-                return step.is_telling or step.numbers.size > 1
-            twins = [twin for twin in twins if not _are_of_other_passes(step, twin)]
-            return any(self._read_alike(step, twin) for twin in twins)
-
-        return [step for step in steps if not is_matched(step)]
-
-    def _read_alike(self, first: Step, second: Step) -> bool:
-        """Whether their statements read a value in common, or at most a loop's counter."""
-        ours, theirs = (
-            [part for value in step.event.inputs.values() for part in parts_of(value)]
-            for step in (first, second)
-        )
-        in_loops = first.event.pass_number and second.event.pass_number
-        counters = in_loops and all(part.size == 1 and is_whole(part) for part in (*ours, *theirs))
-        return (
-            bool(counters)
-            or not (ours or theirs)
-            or any(self._same(a, b) for a in ours for b in theirs)
-        )
-
     def _partners(self, ours: Step, candidates: Sequence[Step]) -> list[Runs]:
         """The likeliest first. A name only orders them."""
 
@@ -182,7 +141,7 @@ class Alignment:
             if same_size:
                 gap = dissimilarity(ours.numbers, arranged_like(ours.numbers, numbers))
             same_name = (theirs.output, theirs.label) == (ours.output, ours.label)
-            is_first, alike = theirs in self._frontier, self._read_alike(ours, theirs)
+            is_first, alike = theirs in self._frontier, read_alike(ours, theirs, self._rtol)
             return not same_name, not same_size, not is_first, not alike, gap
 
         partners = [(s, runs) for s in candidates for runs in self._lined_up(ours, s)]
@@ -280,11 +239,6 @@ class Alignment:
         telling = (step for step in self._only_theirs if step.is_telling)
         return {step for step in telling if not self._we_have.has(step.numbers)}
 
-    def _same(self, first: Floats, second: Floats) -> bool:
-        if first.size != second.size:
-            return False
-        return bool(are_close(np.array(layouts(second)), first.ravel(), self._rtol).any())
-
     def _is_rearranged(self, ours: Step) -> bool:
         """Such as eigenvectors with other signs, which may be no slip at all."""
         return self._they_have.has_rearranged(ours.numbers)
@@ -357,17 +311,6 @@ def _read_by(reader: Step, steps: Sequence[Step]) -> list[Step]:
     return list(by_name.values())
 
 
-def _is_a_size(step: Step) -> bool:
-    """Such as n = len(x), which the other run has as much as this one."""
-    sizes = {size for value in step.event.inputs.values() for size in value.numbers.shape}
-    return step.numbers.size == 1 and step.numbers.item() in sizes
-
-
-def _are_of_other_passes(first: Step, second: Step) -> bool:
-    passes = first.event.pass_number, second.event.pass_number
-    return all(passes) and passes[0] != passes[1]
-
-
 def _firsts(steps: Sequence[Step]) -> Iterator[Step]:
     """The first of each statement's."""
     seen: set[Origin] = set()
@@ -399,5 +342,4 @@ def _at_its_statement(outcome: Step, runs: Runs) -> Step:
 
 def _gave(step: Step, cells: np.ndarray) -> bool:
     """In any order, since rows may have been matched by their keys."""
-    ordered = (np.sort(numbers.ravel()) for numbers in (step.numbers, cells))
-    return np.array_equal(*ordered, equal_nan=True)
+    return np.array_equal(np.sort(step.numbers, None), np.sort(cells, None), equal_nan=True)
