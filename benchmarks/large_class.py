@@ -22,8 +22,8 @@ from crossfoot.exercises.loading import load_exercise
 from crossfoot.report.templates import template
 from crossfoot.runtimes.bundled import FIXTURES
 
-# Right, wrong and unfinished, in both languages.
-SAMPLES = [*FIXTURES.glob("solutions/*"), R_REFERENCE, Path(regression.__file__)]
+# Right, wrong and unfinished, in both languages. pip adds a __pycache__, which is no solution.
+SAMPLES = [*FIXTURES.glob("solutions/[!_]*"), R_REFERENCE, Path(regression.__file__)]
 
 r_installation()
 with tempfile.TemporaryDirectory() as folder:

@@ -1,5 +1,7 @@
 """Run exercise 1 in numpy and in R, judge both against an exact referee, and catch the pitfalls."""
 
+import atexit
+import gc
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -21,6 +23,8 @@ def run(options: Namespace) -> bool:
     check_outputs([(options.html, PAGE)])
     # The tables are tiny, and BLAS's idle threads would take a core from R as it starts.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting garbage on the way out would take a tenth of the whole run.
+    atexit.register(gc.freeze)
     # R starts up while numpy loads.
     r_launcher(load_settings())
     from crossfoot.exercises.ex1.run import run_exercise
