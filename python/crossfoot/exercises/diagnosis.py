@@ -1,7 +1,7 @@
 """Say whether a function does a task, and if not name its mistakes, from its answers alone."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 from itertools import combinations, product
 
@@ -62,6 +62,9 @@ class Examinee:
     may_stop: bool = False
     # Chooses between mistakes that give the same answers.
     looks_like: Callable[[Pitfall], bool] = lambda pitfall: False
+    _passes: dict[tuple[Version, TestCase], bool] = field(
+        default_factory=dict, init=False, compare=False
+    )
 
     def right_versions(self, ignored: Sequence[str] = ()) -> list[Version]:
         """The reference and the accepted answers, with each value for the inputs that it lacks."""
@@ -101,7 +104,10 @@ class Examinee:
             return next((x for x in self.task.leniencies if x.allows(answer.value, **inputs)), None)
 
     def passes(self, version: Version, case: TestCase) -> bool:
-        return self.gives(version, case) or self.leniency(version, case) is not None
+        if (version, case) not in self._passes:
+            passes = self.gives(version, case) or self.leniency(version, case) is not None
+            self._passes[version, case] = passes
+        return self._passes[version, case]
 
     def is_well_formed(self, version: Version, case: TestCase) -> bool:
         """Whether its answer has the size of the version's."""

@@ -63,8 +63,8 @@ class Task(Step):
     def cases(self) -> Sequence[TestCase]:
         return self.draw_cases()
 
-    @property
-    def input_names(self) -> list[str]:
+    @cached_property
+    def input_names(self) -> Sequence[str]:
         """In the order of the reference's parameters."""
         order = list(inspect.signature(self.function).parameters)
         return sorted(
