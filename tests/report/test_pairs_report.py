@@ -64,7 +64,7 @@ def test_live_under_xdist_and_in_replay(pytester, replay, read_page):
             "Known (smallest): <script>NA</script>",
             "Python 14.0, R 7.0",
             "median(1:4)",
-            "check in test_port.py: 1 agree",
+            "check in test_port.py: 1 agrees",
         ]:
             assert expected in text
         assert "circle" in page.tags

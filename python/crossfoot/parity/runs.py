@@ -27,6 +27,11 @@ VERDICTS: dict[Verdict, str] = {
     "known": "with a known difference",
     "differed": "differ",
 }
+_FOR_ONE = VERDICTS | {
+    "agreed": "agrees",
+    "converged": "agrees once R iterates to the end",
+    "differed": "differs",
+}
 # Explaining one takes seconds.
 _MOST_FAILURES = 5
 # It stands among the fields for the differences that are in none of them.
@@ -36,7 +41,9 @@ _STRUCTURE = "(errors, names and structure)"
 def outcomes(counts: Mapping[Verdict, int]) -> str:
     """Such as "190 agree, 10 raised on both sides"."""
     return ", ".join(
-        f"{counts[each]} {words}" for each, words in VERDICTS.items() if counts.get(each)
+        f"{count} {_FOR_ONE[verdict] if count == 1 else words}"
+        for verdict, words in VERDICTS.items()
+        if (count := counts.get(verdict))
     )
 
 
