@@ -172,3 +172,15 @@ def test_rows_that_come_in_any_order_are_not_rounding():
 
     frame = pd.DataFrame({"id": list("abcdef"), "x": np.linspace(1.1, 7.3, 6)})
     assert "rounding" not in kinds(Pair(doubled, "identity", keys="id").compare(frame))
+
+
+def test_the_shortest_solution_is_not_blamed_where_r_drops_a_column():
+    def shortest(X, y):
+        # With so low a cut-off, the rank that it finds depends on the rounding mode.
+        return np.linalg.lstsq(X, y, rcond=-1)[0]
+
+    x, y = np.arange(1.0, 6), np.array([1.2, 2.9, 3.1, 4.8, 9.5])
+    pair = Pair(shortest, "function(X, y) lm.fit(X, y)$coefficients")
+    comparison = pair.compare(np.column_stack([np.ones(5), x, 2 * x]), y)
+    assert comparison.wrong_side is None
+    assert kinds(comparison)[:1] == ["input"]

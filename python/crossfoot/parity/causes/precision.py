@@ -42,6 +42,10 @@ def lost_digits(runner: Runner, trial: Trial) -> Cause | None:
     results = in_other_modes(runner, wrong)
     movement = distance(results, wrong.values).max(axis=0)
     for side, other in ((0, 1), (1, 0)):
+        # A side that gives NA where the other has a number follows another rule, as lm() does
+        # for a column that it drops. The other's digits cannot be counted against it.
+        if np.isnan(wrong.values[other]).any():
+            continue
         unsteady = movement[side] >= _UNSTEADY * wrong.gaps
         # Lost digits do not land on the right answer, as another rule for rounding does.
         lands = (distance(results[:, side], wrong.values[other]) < 1e-6 * wrong.gaps).any(axis=0)
