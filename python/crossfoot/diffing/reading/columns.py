@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from crossfoot.core.digits import Written
 from crossfoot.core.forms import Cells, as_form
-from crossfoot.fitting.reading.numbers import parse
+from crossfoot.fitting.reading.numbers import CURRENCY, parse
 
 MISSING = ["", "NA", "<NA>", "NaN", "nan", "NaT", "#N/A"]
 # Among words these are words: a severity can be "None".
@@ -20,7 +20,7 @@ _LOGICALS = {"TRUE": 1.0, "True": 1.0, "true": 1.0, "FALSE": 0.0, "False": 0.0, 
 # With no leading zero, which makes a code of it.
 _INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,18})")
 # What reading it as a number would lose: leading zeros, further digits, or a currency.
-_CODE = re.compile(r"^[-+]?(0\d|\d{20})|[$€£¥]")
+_CODE = re.compile(rf"^[-+]?(0\d|\d{{20}})|{CURRENCY.pattern}")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?")
 _DECIMALS = re.compile(r"[-+]?\d*[.,](\d+)")
 

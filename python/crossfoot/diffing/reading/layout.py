@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from crossfoot.core.errors import TableError
 from crossfoot.diffing.table import ROW_NAMES
-from crossfoot.fitting.reading.numbers import is_number, parse
+from crossfoot.fitting.reading.numbers import is_number, possible_marks
 from crossfoot.fitting.reading.sources import filled
 
 SPACES = " "
@@ -109,9 +109,9 @@ def _decimal(sample: Sequence[list[str]], separator: str) -> str:
     cells = [cell.strip() for row in sample for cell in row]
     if separator == ",":
         return "."
-    # The first cell that can be read in only one way tells, as 0.125 does and 1.250 does not.
+    # The first cell that can be read in only one way tells.
     for cell in cells:
-        if len(marks := [mark for mark in ".," if parse(cell, mark) is not None]) == 1:
+        if len(marks := possible_marks(cell)) == 1:
             return marks[0]
     has_points = any("." in cell and is_number(cell) for cell in cells)
     return "," if separator == ";" and not has_points else "."

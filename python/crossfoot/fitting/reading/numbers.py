@@ -16,7 +16,7 @@ _MISSING = {"", "na", "n/a", "<na>", "nan", "null", "none", "-", ".", "?"}
 UNCALCULATED = "#UNCALCULATED!"
 # A spreadsheet's errors, such as #DIV/0!, in any language. #### is a number that did not fit.
 _ERROR = re.compile(r"#\S+[!?]|#(N/[ABD]|NV|\u041d/\u0414|GETTING_DATA)|#{3,}|Err:\d+", re.I)
-_CURRENCY = re.compile("[$€£¥]")
+CURRENCY = re.compile("[$€£¥]")
 # What may stand before and after the digits, apart from spaces and one currency sign.
 _SIGNS = {("", ""): 1, ("+", ""): 1, ("-", ""): -1, ("(", ")"): -1, ("", "-"): -1}
 _OTHER_MARK = {".": ",", ",": "."}
@@ -43,7 +43,7 @@ def parse(cell: str, mark: str) -> float | None:
     if isinstance(cell, StoredNumber):
         return float(cell)
     text = cell.replace("\u2212", "-")
-    if currency := _CURRENCY.search(text):
+    if currency := CURRENCY.search(text):
         before, after = text[: currency.start()], text[currency.end() :]
         if re.search(r"\d", before) and re.search(r"\d", after):
             return None
@@ -56,6 +56,11 @@ def parse(cell: str, mark: str) -> float | None:
         return None
     digits = found["digits"].replace(found["by"], "") if found["by"] else found["digits"]
     return sign * float(digits.replace(mark, "."))
+
+
+def possible_marks(cell: str) -> list[str]:
+    """The decimal marks with which it is a number: one for 0.125, and both for 1.250."""
+    return [mark for mark in ".," if parse(cell, mark) is not None]
 
 
 def is_number(cell: str) -> bool:
@@ -111,7 +116,7 @@ def decimal_mark(rows: Callable[[], _Rows], comma_separated: bool) -> str:
     for number, cells in rows():
         for cell in cells:
             if ("," in cell or "." in cell) and not isinstance(cell, StoredNumber):
-                marks = [mark for mark in ".," if parse(cell, mark) is not None]
+                marks = possible_marks(cell)
                 if len(marks) == 1:
                     return marks[0]
                 if marks:
