@@ -13,8 +13,8 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
-        self.sources += [value for name, value in attributes if name in ("src", "href")]
-        self.sources = [source for source in self.sources if not source.startswith("#")]
+        links = [value for name, value in attributes if name in ("src", "href")]
+        self.sources += [link for link in links if not link.startswith("#")]
 
     def handle_data(self, data):
         self.text += data

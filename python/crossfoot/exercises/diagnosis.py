@@ -146,9 +146,8 @@ class Examinee:
                 wrong = wrong_variants(self.task, self.language, self.constants)
             else:
                 # Every two of them, each with every number in the function, would take too long.
-                wrong = [
-                    *filter(self._changes_the_answer, wrong_variants(self.task, self.language, ()))
-                ]
+                usual = wrong_variants(self.task, self.language, ())
+                wrong = [variant for variant in usual if self._changes_the_answer(variant)]
             found = [
                 Explanation(version, inputs, ignored)
                 for base in self._likeliest(bases, cases[0], count)

@@ -195,8 +195,9 @@ class _Examination:
         pitfall = self._task.conventions.broadcasting
         if not (pitfall and learner.language in pitfall.languages):
             return None
-        one_shape = conventions.with_one_shape(example)
-        if not (conventions.mixes_shapes(example) and search(learner, one_shape).right):
+        if not conventions.mixes_shapes(example):
+            return None
+        if not search(learner, conventions.with_one_shape(example)).right:
             return None
         explanation = Explanation(Version(self._task), 0, also=(pitfall,))
         return Explained(scripted, explanation, scripted.cases())

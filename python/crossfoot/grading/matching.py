@@ -268,7 +268,7 @@ def _is_further_result(each: Examined, first: Examined) -> bool:
     if not (each.interpretation and first.interpretation):
         return False
     call = first.learner.task.cases[0].call
-    further, own = (one.interpretation(call) for one in (each, first) if one.interpretation)
+    further, own = each.interpretation(call), first.interpretation(call)
     if not (further.ok and own.ok) or each.finding.convention != first.finding.convention:
         return False
     return not np.isin(arrays_in(further.value)[0], arrays_in(own.value)[0]).all()

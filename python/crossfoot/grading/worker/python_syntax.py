@@ -38,7 +38,8 @@ class Parsed:
         names = [node for node in nodes if isinstance(node, ast.Name)]
         defined = {name.id for name in names if isinstance(name.ctx, ast.Store)}
         defined |= {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
-        return any(name.id in {"xrange", "raw_input"} - defined for name in names)
+        old = {"xrange", "raw_input"} - defined
+        return any(name.id in old for name in names)
 
     @property
     def imports_division(self) -> bool:
