@@ -23,7 +23,7 @@ from crossfoot.course.bundled import FIXTURES, R_SOURCES
 from crossfoot.languages import host
 from crossfoot.languages.r.definition import RDefinition
 from crossfoot.languages.r.installing.conda_config import find_mirrors
-from crossfoot.languages.r.installing.install_marker import MARKER
+from crossfoot.languages.r.installing.install_marker import MARKER, NO_BUILD
 from crossfoot.languages.r.installing.installation import locate
 from crossfoot.languages.r.installing.package_advice import missing_package
 from crossfoot.languages.r.session import RSession
@@ -389,6 +389,27 @@ def test_a_broken_condarc_is_named_and_not_quoted(tmp_path, home, capfd, text):
     with pytest.raises(SetupError, match=r"\.condarc") as broken:
         install(tmp_path / "cache")
     assert "s3cret" not in str(broken.value) + "".join(capfd.readouterr())
+
+
+def publish(mirror, packages):
+    """Make the small conda-forge list only `packages`, each a name, a version and its needs."""
+    folder = mirror.root / "conda-forge" / "noarch"
+    listed = dict(write_package(folder, *package) for package in packages)
+    (folder / "repodata.json").write_text(json.dumps({"packages": listed}))
+
+
+def test_the_exit_status_tells_a_system_with_no_r_from_other_failures(tmp_path, home, mirror):
+    def status(version):
+        installer = [sys.executable, "-m", "crossfoot.languages.r.installing.installer"]
+        places = [tmp_path, tmp_path / "r", tmp_path / "r", ""]
+        return subprocess.run([*installer, *places, version], capture_output=True).returncode
+
+    assert status("9.9") == 1
+    publish(mirror, [("r-base", "4.5.0", []), ("r-mass", "1", []), ("python", "3.12.0", [])])
+    assert status("4.5") == NO_BUILD
+    urls = [f"http://{mirror.host}/absent", f"http://{mirror.host}/conda-forge"]
+    (home / ".mambarc").write_text(json.dumps({"mirrored_channels": {"conda-forge": urls}}))
+    assert status("4.5") == 1
 
 
 def test_the_packages_that_cannot_be_installed_are_named(tmp_path, mirror):

@@ -20,6 +20,10 @@ from crossfoot.languages.r.installing.conda_config import CHANNEL, CondaMirror
 PUBLIC_URL = rattler.Channel(CHANNEL).base_url
 
 
+class NoBuildError(SetupError):
+    """conda-forge has no version of R that runs on this system together with MASS and rpy2."""
+
+
 class CondaForge:
     """Reach conda-forge at its public address, or through one mirror.
 
@@ -50,6 +54,8 @@ class CondaForge:
             package_advice.remember(self._cache, [name.normalized for name in names])
             if records := await self._solve(gateway, version, packages):
                 return records
+            if not await self._solve(gateway, "", []):
+                raise NoBuildError("conda-forge has no R with MASS and rpy2 for this system.")
             if not await self._solve(gateway, version, []):
                 raise SetupError(
                     f"conda-forge has no R {version} with MASS and rpy2 for this system. Check "
@@ -66,8 +72,16 @@ class CondaForge:
     async def _solve(
         self, gateway: rattler.Gateway, version: str, packages: list[Package]
     ) -> list[rattler.RepoDataRecord]:
-        """Return all the builds that this R and these packages need, or [] if none fit together."""
-        specs = [f"r-base={version}", "r-mass", "rpy2>=3.5.11", "python=3.12"]
+        """Return all the builds that this R and these packages need, or [] if none fit together.
+
+        With no `version` and no `packages`, any version of R will do.
+        """
+        specs = [
+            f"r-base={version}" if version else "r-base",
+            "r-mass",
+            "rpy2>=3.5.11",
+            "python=3.12",
+        ]
         older = {}
         for package in packages:
             if build := await self._build_for_older_r(gateway, version, package):

@@ -21,8 +21,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress
 from crossfoot.core.errors import SetupError
 from crossfoot.languages.packages import Package
 from crossfoot.languages.r.installing.conda_config import CondaMirror, find_mirrors, without_secrets
-from crossfoot.languages.r.installing.conda_forge import PUBLIC_URL, CondaForge
-from crossfoot.languages.r.installing.install_marker import MARKER, is_installed
+from crossfoot.languages.r.installing.conda_forge import PUBLIC_URL, CondaForge, NoBuildError
+from crossfoot.languages.r.installing.install_marker import MARKER, NO_BUILD, is_installed
 
 # r-base depends on compilers, which are two thirds of its size and only build source packages.
 _COMPILERS = (
@@ -136,7 +136,7 @@ def _package_cache(job: _Job) -> rattler.PackageCache:
 
 
 def _install_from_any_mirror(job: _Job) -> None:
-    failures = []
+    failures, have_no_build = [], 0
     mirrors: list[CondaMirror | None] = [*find_mirrors(PUBLIC_URL)]
     for mirror in mirrors or [None]:
         if mirror:
@@ -144,10 +144,12 @@ def _install_from_any_mirror(job: _Job) -> None:
         try:
             return asyncio.run(_install(job, mirror))
         except SetupError as error:
+            have_no_build += isinstance(error, NoBuildError)
             failures.append(f"{error}\nThe mirror was {mirror}." if mirror else str(error))
         except Exception as error:  # rattler's errors share no base class
             failures.append(_failure(job, error, mirror))
-    raise SetupError("\n".join(failures))
+    # A mirror that failed for another reason, such as the network, may still have an R.
+    raise (NoBuildError if have_no_build == len(failures) else SetupError)("\n".join(failures))
 
 
 def _failure(job: _Job, error: Exception, mirror: CondaMirror | None = None) -> str:
@@ -184,7 +186,7 @@ def _install_once(job: _Job) -> None:
     lock.release()
 
 
-def main(cache: str, folder: str, prefix: str, original: str, version: str, *packages: str) -> None:
+def main(cache: str, folder: str, prefix: str, original: str, version: str, *packages: str) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     moved = Path(original) if original else None
     wanted = list(map(Package.parse, packages))
@@ -193,12 +195,15 @@ def main(cache: str, folder: str, prefix: str, original: str, version: str, *pac
         _install_once(job)
     except SetupError as error:
         print(error)
+        return NO_BUILD if isinstance(error, NoBuildError) else 1
     except OSError as error:
         print(_failure(job, error))
+        return 1
+    return 0
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    status = main(*sys.argv[1:])
     sys.stdout.flush()
     # rattler's threads can crash the interpreter while it shuts down.
-    os._exit(0)
+    os._exit(status)
