@@ -57,9 +57,14 @@ def in_process(task: str) -> Callable[[], float]:
     found = r_installation()
     environment = found.environment()
     if found.private:
-        libraries = load_settings().cache / "benchmark-libraries"
+        version = subprocess.check_output([found.python, "-V"], text=True).split()[1]
+        libraries = load_settings().cache / f"benchmark-libraries-{version}"
         if not libraries.exists():
-            options = ["--python-version=3.12", "--only-binary=:all:", f"--target={libraries}"]
+            options = [
+                f"--python-version={version}",
+                "--only-binary=:all:",
+                f"--target={libraries}",
+            ]
             install = [sys.executable, "-m", "pip", "install", "-q", *options]
             subprocess.run([*install, "numpy", "hypothesis"], check=True)
         # pip's numpy would otherwise load a C++ library that is too old for this R.

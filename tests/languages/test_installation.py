@@ -412,6 +412,65 @@ def test_the_exit_status_tells_a_system_with_no_r_from_other_failures(tmp_path, 
     assert status("4.5") == 1
 
 
+def names_in(folder):
+    return {record.stem.rsplit("-", 2)[0] for record in (folder / "conda-meta").glob("*.json")}
+
+
+@pytest.mark.parametrize(
+    ("needs_of_r", "compilers", "libraries"),
+    [
+        (
+            ["clang_osx-arm64 >=1", "clangxx_osx-arm64>=1", "gfortran_osx-arm64", "llvm-openmp"],
+            {
+                "clang_osx-arm64": ["clang 1.*", "cctools_osx-arm64"],
+                "clangxx_osx-arm64": ["clang_osx-arm64", "libcxx-devel"],
+                "gfortran_osx-arm64": ["clang", "libgfortran"],
+                "clang": ["libllvm19", "llvm-openmp"],
+                "cctools_osx-arm64": ["libllvm19"],
+                "libllvm19": ["libcxx"],
+                "libcxx-devel": ["libcxx"],
+            },
+            {"llvm-openmp": [], "libgfortran": ["libcxx >=1"], "libcxx": []},
+        ),
+        (
+            ["gcc_linux-aarch64", "gxx_impl_linux-aarch64", "gfortran_impl_linux-aarch64"],
+            {
+                "gcc_linux-aarch64": ["sysroot_linux-aarch64"],
+                "gxx_impl_linux-aarch64": ["libgcc"],
+                "gfortran_impl_linux-aarch64": ["libgfortran"],
+                "sysroot_linux-aarch64": [],
+            },
+            {"libgfortran": ["libgcc"], "libgcc": []},
+        ),
+    ],
+    ids=["macOS", "Linux"],
+)
+def test_compilers_are_left_out_and_the_libraries_that_r_needs_stay(
+    tmp_path, mirror, needs_of_r, compilers, libraries
+):
+    others = {"r-mass": ["libgfortran"]} | compilers | libraries
+    publish(
+        mirror,
+        [("r-base", "4.5.0", needs_of_r), ("rpy2", "3.6", []), ("python", "3.12.0", [])]
+        + [(name, "1", needs) for name, needs in others.items()],
+    )
+    assert names_in(install(tmp_path / "cache")) == {
+        "r-base",
+        "r-mass",
+        "rpy2",
+        "python",
+        *libraries,
+    }
+
+
+def test_python_is_any_that_rpy2_was_built_for_and_that_the_worker_runs_on(tmp_path, mirror):
+    packages = [("r-base", "4.5.0", []), ("r-mass", "1", [])]
+    packages += [("python", version, []) for version in ("3.10.0", "3.12.0", "3.13.0")]
+    packages += [("rpy2", "3.7", ["python 3.10.*"]), ("rpy2", "3.6", ["python 3.13.*"])]
+    publish(mirror, packages)
+    assert (install(tmp_path / "cache") / "conda-meta" / "python-3.13.0-0.json").exists()
+
+
 def test_the_packages_that_cannot_be_installed_are_named(tmp_path, mirror):
     with pytest.raises(SetupError) as failed:
         install(tmp_path / "cache", "DESeq2", "R6", "dated")

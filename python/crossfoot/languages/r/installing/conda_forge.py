@@ -80,7 +80,7 @@ class CondaForge:
             f"r-base={version}" if version else "r-base",
             "r-mass",
             "rpy2>=3.5.11",
-            "python=3.12",
+            "python>=3.11",
         ]
         older = {}
         for package in packages:

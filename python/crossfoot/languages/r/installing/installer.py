@@ -5,11 +5,11 @@ This module runs as a process of its own. If the installation fails, it prints t
 
 import asyncio
 import os
+import re
 import shutil
 import signal
 import sys
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from pathlib import Path
 
 import rattler
@@ -24,18 +24,9 @@ from crossfoot.languages.r.installing.conda_config import CondaMirror, find_mirr
 from crossfoot.languages.r.installing.conda_forge import PUBLIC_URL, CondaForge, NoBuildError
 from crossfoot.languages.r.installing.install_marker import MARKER, NO_BUILD, is_installed
 
-# r-base depends on compilers, which are two thirds of its size and only build source packages.
-_COMPILERS = (
-    "gcc_impl_*",
-    "gxx_impl_*",
-    "gfortran_impl_*",
-    "binutils_impl_*",
-    "sysroot_*",
-    "kernel-headers_*",
-    "libgcc-devel_*",
-    "libstdcxx-devel_*",
-    "libsanitizer",
-)
+# r-base depends on compilers, such as gcc_impl_linux-64 or clangxx_osx-arm64. With what they need,
+# they are two thirds of its size, and they only build source packages.
+_COMPILER = re.compile(r"(gcc|gxx|gfortran|clang|clangxx)_.+")
 _console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 
 
@@ -70,11 +61,7 @@ async def _install(job: _Job, mirror: CondaMirror | None) -> None:
     if records := await _reusable_records(job.original):
         _console.print(f"  the cache has moved, so its {len(records)} packages are linked again")
     else:
-        records = [
-            record
-            for record in await channel.choose(job.version, job.packages)
-            if not any(fnmatch(record.name.normalized, pattern) for pattern in _COMPILERS)
-        ]
+        records = _without_compilers(await channel.choose(job.version, job.packages))
         megabytes = sum(record.size or 0 for record in records) / 1e6
         _console.print(f"  {len(records)} packages, at most {megabytes:.0f} MB to download")
     for record in records:
@@ -95,6 +82,17 @@ async def _install(job: _Job, mirror: CondaMirror | None) -> None:
             reporter=_Reporter(progress, len(records)),  # type: ignore[arg-type]
         )
     (job.folder / MARKER).write_bytes(os.fsencode(job.prefix))
+
+
+def _without_compilers(records: list[rattler.RepoDataRecord]) -> list[rattler.RepoDataRecord]:
+    """Return Python, rpy2, R and its packages, and all they need other than through a compiler."""
+    rest = {record.name.normalized: record for record in records}
+    wanted = ["python", "rpy2", *(name for name in rest if name.startswith("r-"))]
+    while wanted:
+        name = wanted.pop()
+        if name in rest and not _COMPILER.fullmatch(name):
+            wanted += (re.split(r"[^\w.-]", need)[0] for need in rest.pop(name).depends)
+    return [record for record in records if record.name.normalized not in rest]
 
 
 async def _reusable_records(original: Path | None) -> list[rattler.RepoDataRecord]:
