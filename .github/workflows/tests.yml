@@ -1,0 +1,84 @@
+name: tests
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { system: ubuntu-24.04, python: "3.11" }
+          - { system: ubuntu-24.04, python: "3.14" }
+          - { system: ubuntu-24.04-arm, python: "3.14" }
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: ${{ matrix.python }}
+      - run: bash .ci/run
+
+  macos:
+    # This runner has Apple Silicon.
+    runs-on: macos-15
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.14"
+      - run: python3 -m venv .venv && .venv/bin/pip install -q tox
+      - run: .venv/bin/tox -e r45
+
+  windows:
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.14"]
+    runs-on: windows-2025
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: ${{ matrix.python }}
+      - uses: r-lib/actions/setup-r@v2
+        with:
+          r-version: "4.5"
+          # Users have no compiler, so none is installed here.
+          rtools-version: none
+          use-public-rspm: true
+      # MASS, Matrix, nlme and survival come with R. A package that fails gives only a warning.
+      - name: Install the R packages that the tests use
+        shell: Rscript {0}
+        run: |
+          packages <- c("knitr", "testthat", "car", "lme4")
+          # tox does not pass on R_LIBS_USER, so they go into R's own library.
+          install.packages(packages, lib = .Library)
+          invisible(lapply(packages, loadNamespace))
+      # PowerShell reports only a step's last command, so each command is a step.
+      # The py launcher would choose the newest Python, and not the one that was just set up.
+      - run: python -m venv .venv
+      - run: .venv\Scripts\pip install .
+      - run: .venv\Scripts\crossfoot ex1
+      - run: .venv\Scripts\pip install -q tox
+      - run: .venv\Scripts\tox -e py
