@@ -1,5 +1,6 @@
 import datetime
 from collections import namedtuple
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossfoot.core.comparator import compare
+from crossfoot.core.judge import Judgement
 from crossfoot.core.rules import Rules
 from crossfoot.core.tolerance import correct_digits
 from crossfoot.core.values import NA, Opaque, RArray, RList
@@ -241,3 +243,63 @@ def test_digits_are_those_of_the_worst_element():
 )
 def test_an_integer_and_a_whole_double_compare_exactly(integer, double, agrees):
     assert compare(integer, double).agrees == compare(double, integer).agrees == agrees
+
+
+@pytest.mark.parametrize(
+    ("large", "held"),
+    [
+        (2**53, int),
+        (-(2**63), lambda n: np.array([n, 1], np.int64)),
+        (2**64 - 2, lambda n: np.array([[n, 1]], np.uint64)),
+        (2**62, lambda n: pd.Series([n, None], dtype="Int64")),
+        (2**63, lambda n: [np.uint64(n), np.int64(-1), np.nan]),
+        (10**30, lambda n: [n, None]),
+        pytest.param(10**5000, lambda n: [n, None], id="beyond doubles"),
+    ],
+)
+def test_large_integers_compare_and_print_with_every_digit(large, held):
+    assert agrees(held(large + 1), held(large + 1))
+    assert not agrees(held(large), held(large + 1), rtol=0.1)
+    (found,) = compare(held(large), held(large + 1)).differences
+    assert (Decimal(found.left), Decimal(found.right)) == (large, large + 1)
+
+
+def test_a_tolerance_applies_to_the_true_gap_between_a_large_integer_and_a_double():
+    assert agrees([2**60, None], [2.0**60, np.nan], rtol=0)
+    assert agrees(2**60 + 3, 2.0**60, rtol=0, atol=3)
+    assert not agrees(2**60 + 3, 2.0**60, rtol=0, atol=2)
+    assert not agrees(10**400, np.finfo(float).max)
+    assert not agrees(2**60, 1j)
+
+
+def test_a_large_integer_that_is_off_by_one_has_lost_a_digit():
+    assert Judgement(compare(2**53, 2**53 + 1)).digits == pytest.approx(53 * np.log10(2))
+    assert Judgement(compare(10**400, 10**401)).digits == 0
+
+
+@pytest.mark.parametrize(
+    ("up_to", "change"),
+    [
+        ("order", np.flip),
+        ("row order", np.flipud),
+        ("sign", np.negative),
+        (["row order", "row sign"], lambda ids: -ids[::-1]),
+    ],
+)
+def test_large_integers_stay_exact_when_they_are_rearranged(up_to, change):
+    ids = 2**62 + np.arange(6, dtype=np.int64).reshape(3, 2)
+    assert agrees(change(ids), ids, up_to=up_to)
+    assert not agrees(change(ids + 1), ids, up_to=up_to)
+
+
+def test_large_integers_stay_exact_when_a_table_meets_a_matrix():
+    matrix = np.array([[2**62, 1], [2**62 + 1, 2]], np.int64)
+    assert agrees(pd.DataFrame(matrix), matrix)
+    assert not agrees(pd.DataFrame({0: [2**62, 2**62], 1: [1, 2]}), matrix)
+
+
+def test_long_doubles_compare_as_doubles():
+    thirds = np.array([1, 2], np.longdouble) / 3
+    assert agrees(thirds, [1 / 3, 2 / 3])
+    assert agrees(thirds[0], 1 / 3)
+    assert not agrees(thirds, [1 / 3, 0.6667])

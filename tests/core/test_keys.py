@@ -46,6 +46,10 @@ def test_duplicate_keys_never_agree():
         ([True, False], ["FALSE", "TRUE"]),
         ([2**62, 2**62 + 1], [2**62 + 1, 2**62]),
         ([2**62, 2**62 + 1], [str(2**62 + 1), str(2**62)]),
+        ([10**30, 10**30 + 1], [10**30 + 1, 10**30]),
+        ([10**30, 10**30 + 1], [f"{10**30 + 1}.0", "1e30"]),
+        (np.array([2**63, 1], np.uint64), [1.0, 2.0**63]),
+        (pd.array([2**62 + 1, None], "Int64"), pd.array([None, 2**62 + 1], "UInt64")),
         ([datetime.date(2024, 1, 2), None], [None, "2024-01-02"]),
         (pd.to_datetime(["2024-01-02", None]), pd.to_datetime([None, "2024-01-02"])),
         (pd.Categorical(["a", "b"]), pd.Categorical(["b", "a"], ["b", "a", "unused"])),
@@ -58,7 +62,15 @@ def test_a_key_matches_however_it_is_stored(ours, theirs):
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [(["1.1"], ["1.10"]), (["01"], ["1"]), ([None], ["NA"]), ([10**15], [10**15 + 1.0])],
+    [
+        (["1.1"], ["1.10"]),
+        (["01"], ["1"]),
+        ([None], ["NA"]),
+        ([10**15], [10**15 + 1.0]),
+        ([2**60 + 1], [2.0**60]),
+        (np.array([2**64 - 2**60], np.uint64), [-(2**60)]),
+        ([np.inf], ["1e999"]),
+    ],
 )
 def test_other_keys_do_not_match(ours, theirs):
     (rows,) = keyed({"id": ours, "x": [1]}, {"id": theirs, "x": [1]}).keyed

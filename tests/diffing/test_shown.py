@@ -99,6 +99,17 @@ def test_a_shown_test_or_model_is_one_result(scripts, python, r, expected):
 # Python's code starts at line 3, and R's at line 2.
 LINES = {
     "not shown, and overwritten": ("print(f'{d.x.std():.4f}')", "s <- sd(d$x)\ns <- 0", (1, 0, "")),
+    "long ids": ("print('id', 10**17 + 1)", "cat('id', paste0(1, strrep(0, 16), 1))", (1, 0, "")),
+    "other long ids": (
+        "print('id', 10**17 + 1)",
+        "cat('id', paste0(1, strrep(0, 17)))",
+        (0, 1, ""),
+    ),
+    "a long id as text": (
+        "print(f'id {10**20}')",
+        "cat('id', paste0(1, strrep(0, 19), 1))",
+        (0, 1, ""),
+    ),
     "same words": ("print('sd', d.x.std(ddof=0))", "cat('sd:', sd(d$x))", (0, 1, "")),
     "same order": ("print(d.x.std(ddof=0))", "head(d)\nsd(d$x)", (0, 1, "")),
     "R does more": ("print(d.x.std(ddof=0))", "mean(d$x)\nsd(d$x)", (0, 0, "s.py:3 s.R:2 s.R:3")),

@@ -379,3 +379,21 @@ def test_columns_that_are_spelled_in_another_way_get_the_option_to_type(texts):
     assert "add: --rename 'Body Weight=Body.Weight'" in texts(*files).text
     options = "--rename", "Body Weight=Body.Weight", "--ignore", "age,sex"
     assert texts(*files, *options).status == 0
+
+
+def test_long_ids_keep_every_digit_in_the_report(texts):
+    large = 10**17
+    left, right = (f"k,x\n{large},1\n{large + 1},{large + x}\n" for x in (1, 2))
+    (table,) = texts(left, right, "--key", "k", "--json").data["tables"]
+    (cell,) = table["columns"][1]["cells"]
+    assert (cell["key"], cell["left"], cell["right"]) == (
+        {"k": str(large + 1)},
+        large + 1,
+        large + 2,
+    )
+    assert table["columns"][1]["largest_gap"] == 1
+    assert f"x {large + 1} {large + 1} {large + 2}" in texts(left, right, "--key", "k").text
+
+    left, right = ("k,x\n" + "".join(f"{large + at},1\n" for at in range(n)) for n in (50, 40))
+    for options in ([], ["--key", "k"]):
+        assert f"k >= {large + 40}" in texts(left + "NA,1\n", right + "NA,1\n", *options).text

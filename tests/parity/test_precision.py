@@ -190,3 +190,12 @@ def test_the_shortest_solution_is_not_blamed_where_r_drops_a_column():
     comparison = pair.compare(np.column_stack([np.ones(5), x, 2 * x]), y)
     assert comparison.wrong_side is None
     assert kinds(comparison)[:1] == ["input"]
+
+
+def test_a_large_integer_that_is_off_by_one_is_not_put_down_to_rounding():
+    def power(n):
+        return 3**n + 1
+
+    comparison = Pair(power, "function(n) 3^n", referee=lambda n: 3**n).compare(36)
+    assert comparison.wrong_side == "python"
+    assert kinds(comparison) == ["edit"]

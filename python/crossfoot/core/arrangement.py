@@ -62,7 +62,7 @@ def _arrange(group: Group, free: Collection[str]) -> Group:
 
 
 def _has_sign(each: Paired) -> bool:
-    return each.left.values.dtype.kind in "fc" and each.left.number_type != "logical"
+    return each.left.rounded.dtype.kind in "fc" and each.left.number_type != "logical"
 
 
 def _has_columns(each: Paired) -> bool:
@@ -70,17 +70,17 @@ def _has_columns(each: Paired) -> bool:
 
 
 def _times(each: Paired, signs: Any) -> Paired:
-    return replace(each, left=replace(each.left, values=each.left.values * signs))
+    return replace(each, left=replace(each.left, values=each.left.values * np.int8(signs)))
 
 
 def _total_distance(group: Group) -> float:
     signed = filter(_has_sign, group)
-    return sum(float(distance(each.left.values, each.right.values).sum()) for each in signed)
+    return sum(float(distance(each.left.rounded, each.right.rounded).sum()) for each in signed)
 
 
 def _gain_of_flipping(each: Paired) -> NDArray[Any]:
     """Return how much closer each cell of `each.left` would be to `each.right` if negated."""
-    left, right = each.left.values, each.right.values
+    left, right = each.left.rounded, each.right.rounded
     return (distance(left, right) - distance(-left, right)).reshape(len(left), -1)
 
 
@@ -165,7 +165,7 @@ def _reorder(group: Group, axis_of: Callable[[Paired], int | None], any_sign: bo
             if ours and theirs:
                 keys.append((np.array(ours.names), np.array(theirs.names)))
             left, right = (
-                np.moveaxis(cells.values, axis, 0).reshape(length, -1)
+                np.moveaxis(cells.rounded, axis, 0).reshape(length, -1)
                 for cells in (each.left, each.right)
             )
             signed = any_sign and _has_sign(each) and _has_columns(each) == any_matrix
@@ -174,6 +174,11 @@ def _reorder(group: Group, axis_of: Callable[[Paired], int | None], any_sign: bo
                 numbers.append((left, right, signed))
             else:
                 keys += zip(left.T, right.T, strict=True)
+            if exact and each.left.values.dtype == each.right.values.dtype == object:
+                # Large integers that round to the same double still differ in their last bits.
+                sides = (np.moveaxis(x.values, axis, -1) for x in (each.left, each.right))
+                ends = ((abs(x) % 2**52).astype(float).reshape(-1, length) for x in sides)
+                keys += zip(*ends, strict=True)
         order = best_order(keys, numbers)
         for index, axis in members:
             result[index] = replace(group[index], left=group[index].left.taking(order, axis))

@@ -139,6 +139,10 @@ def _leaf(paired: Paired, rules: Rules) -> Leaf:
         labels = tuple(theirs or ours for ours, theirs in zip(left.labels, labels, strict=True))
     types = left.number_type, right.number_type
     tolerance, written = rules.tolerance(paired.path), (left.written, right.written)
-    cells = left.values, right.values
+    cells = left.rounded, right.rounded
+    is_rounded = cells[0] is not left.values or cells[1] is not right.values
+    exact = (left.values, right.values) if is_rounded else None
     decimals = rules.decimals_of(paired.path)
-    return Leaf(paired.path, *cells, tolerance, labels, types, paired.rows, written, decimals)
+    return Leaf(
+        paired.path, *cells, tolerance, labels, types, paired.rows, written, decimals, exact
+    )

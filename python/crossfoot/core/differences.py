@@ -14,7 +14,7 @@ from crossfoot.core.forms import NumberType, show_cell
 from crossfoot.core.keys import MatchedRows
 from crossfoot.core.labels import Labels
 from crossfoot.core.rules import child_path
-from crossfoot.core.tolerance import Tolerance, relative_gaps
+from crossfoot.core.tolerance import LARGEST_DOUBLE, Tolerance, gaps_between
 
 Mask = NDArray[np.bool_]
 # Doubles hold every whole number below this.
@@ -78,6 +78,13 @@ class Leaf:
     written: tuple[Written | None, Written | None] = (None, None)
     # The user asked to compare the field to this many decimals.
     decimals: int | None = None
+    # If `left` or `right` holds large integers rounded to doubles, these have all their digits.
+    exact: tuple[NDArray[Any], NDArray[Any]] | None = None
+
+    @property
+    def cells(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Return the left and the right array with no digit of an integer lost."""
+        return self.exact or (self.left, self.right)
 
     @property
     def numeric(self) -> bool:
@@ -107,6 +114,12 @@ class Leaf:
         if not self.numeric or self.integers:
             return self._unequal(), []
         wrong, used = self._marked(self._beyond_tolerance), []
+        if self.exact:
+            sizes = np.maximum(np.abs(self.left), np.abs(self.right))
+            # Rounding an integer to a double may have hidden a gap in these cells.
+            at = (self.tolerance.rtol < 1e-12) & np.isfinite(sizes) | (sizes == LARGEST_DOUBLE)
+            gaps = gaps_between(self.exact[0][at], self.exact[1][at])[0]
+            wrong[at] |= gaps > self.tolerance.atol + self.tolerance.rtol * sizes[at]
         for rounding in self._allowed_roundings() if wrong.any() else ():
             explained = wrong & self._marked(rounding.explains) & ~self._marked(self._are_whole)
             if explained.any():
@@ -152,7 +165,7 @@ class Leaf:
             return np.asarray((np.trunc(doubles.real) == doubles) & (abs(doubles) < _EXACT_BELOW))
 
     def _unequal(self) -> Mask:
-        unequal = np.asarray(self.left != self.right, bool)
+        unequal = np.asarray(self.cells[0] != self.cells[1], bool)
         left, right = self.left[unequal], self.right[unequal]
         same = (left != left) & (right != right)
         if any(self.written) and left.dtype == object:
@@ -181,11 +194,11 @@ class Leaf:
 
     def difference(self) -> Difference:
         """Describe how the sides differ: in shape, or else at the cell with the widest gap."""
-        sides = list(zip((self.left, self.right), self.number_types, strict=True))
+        sides = list(zip(self.cells, self.number_types, strict=True))
         if not self.same_shape:
             left, right = (_shape(cells, number_type) for cells, number_type in sides)
             return Difference(self.path, left, right, "shapes differ")
-        gaps = relative_gaps(self.left, self.right) if self.numeric else np.ones(self.right.shape)
+        gaps = gaps_between(*self.cells)[1] if self.numeric else np.ones(self.right.shape)
         index = np.unravel_index(np.argmax(np.where(self.wrong, gaps, -1)), self.right.shape)
         details = []
         if self.right.size > 1:

@@ -3,7 +3,6 @@
 import dataclasses
 import datetime
 import numbers
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -20,6 +19,7 @@ from crossfoot.core.python_readings import read_python
 from crossfoot.core.readings import TABLES, Reading
 from crossfoot.core.sparse import LargeSparse, is_large_sparse
 from crossfoot.core.table_readings import read_counts, read_frame
+from crossfoot.core.tolerance import LARGEST_DOUBLE, as_doubles
 from crossfoot.core.value_types import value_type_of
 from crossfoot.core.values import (
     NA,
@@ -39,7 +39,6 @@ NumberType = Literal["double", "integer", "logical"]
 
 _NUMBERS = (numbers.Number, np.bool_, Decimal)
 _COUNTS = ("count", "proportion")
-_LARGEST = int(sys.float_info.max)
 _DATES = (datetime.date, np.datetime64)
 _DURATIONS = (datetime.timedelta, np.timedelta64)
 
@@ -48,7 +47,8 @@ _DURATIONS = (datetime.timedelta, np.timedelta64)
 class Cells:
     """This is the form in which a scalar, a vector or an array is compared, with its axis labels.
 
-    A missing cell is NaN among numbers, None in text, and NaT among dates or durations.
+    A missing cell is NaN among numbers, None in text, and NaT among dates or durations. If an
+    integer is beyond 2**53, where doubles lose digits, `values` is an object array of Python ints.
     """
 
     values: NDArray[Any]
@@ -68,6 +68,11 @@ class Cells:
         if self.kind == "text":
             return np.asarray(np.equal(self.values, np.array(None)), bool)
         return np.asarray(self.values != self.values)
+
+    @property
+    def rounded(self) -> NDArray[Any]:
+        """Return the values, with any integers beyond 2**53 rounded to doubles for arithmetic."""
+        return as_doubles(self.values) if self.kind == "numbers" else self.values
 
     def taking(self, positions: Any, axis: int) -> "Cells":
         """Return the rows (axis 0) or columns at these positions, each with its label."""
@@ -134,7 +139,7 @@ def as_form(value: Any) -> Form:
         return _array(np.array(value.tolist(), dtype=object))
     if isinstance(value, bytes):
         return _array(np.frombuffer(value, np.uint8))
-    if isinstance(value, int | Fraction) and not -_LARGEST <= value <= _LARGEST:
+    if isinstance(value, Fraction) and abs(value) > LARGEST_DOUBLE:
         return Opaque("a number beyond the largest double")
     if _is_scalar(value):
         return _array(np.array([value], dtype=object))
@@ -184,14 +189,15 @@ def show_cell(cell: Any, number_type: NumberType = "double") -> str:
     """Write one cell for a message. Text is quoted, and cut after 40 characters."""
     if cell is None:
         return "NA"
-    if isinstance(cell, np.floating) and np.isnan(cell):
+    if isinstance(cell, float | np.floating) and np.isnan(cell):
         return "NA" if is_na(np.array([cell], float))[0] else "NaN"
+    if type(cell) is int:
+        # str() refuses an int of over 4300 digits.
+        return str(Decimal(cell))
     if number_type != "double":
         return str(bool(cell) if number_type == "logical" else int(cell))
     if isinstance(cell, np.datetime64):
         return str(np.datetime_as_string(cell, unit="auto"))
-    if isinstance(cell, np.longdouble):
-        return np.format_float_positional(cell, trim="-")
     text = repr(cell.item()) if isinstance(cell, np.inexact) else str(cell)
     return repr(text[:40] + "..." * (len(text) > 40)) if isinstance(cell, str) else text
 
@@ -241,9 +247,8 @@ def _array(values: NDArray[Any], labels: tuple[Labels | None, ...] | None = None
     labels = labels or (None,) * values.ndim
     kind = values.dtype.kind
     if kind in "iu":
-        # A long double is wide enough, on most systems, to tell large ones from their neighbours.
         large = values.size and max(-int(values.min()), int(values.max())) > 2**53
-        return Cells(values.astype(np.longdouble if large else float), "numbers", labels, "integer")
+        return Cells(values.astype(object if large else float), "numbers", labels, "integer")
     if kind == "b":
         return Cells(values.astype(float), "numbers", labels, "logical")
     if kind in "fc":
@@ -283,14 +288,18 @@ def _objects(values: NDArray[Any], labels: tuple[Labels | None, ...]) -> Form:
 def _numbers(
     values: NDArray[Any], present: list[Any], labels: tuple[Labels | None, ...]
 ) -> Cells | None:
-    """Convert Python numbers to cells, or return None if one is beyond the largest double."""
+    """Convert Python numbers to cells, or return None if doubles are needed and one overflows."""
     number_type: NumberType = "double"
     dtype: Any = float
     if present and all(isinstance(cell, bool | np.bool_) for cell in present):
         number_type = "logical"
     elif present and all(isinstance(cell, int | np.integer) for cell in present):
-        if (largest := max(abs(int(cell)) for cell in present)) < 2**64:
-            number_type, dtype = "integer", np.longdouble if largest > 2**53 else float
+        number_type = "integer"
+        if max(abs(int(cell)) for cell in present) > 2**53:
+            exact = (NA if is_none_or_na(x) else x if x != x else int(x) for x in values.flat)
+            return Cells(
+                np.fromiter(exact, object).reshape(values.shape), "numbers", labels, "integer"
+            )
     elif not all(isinstance(cell, numbers.Real | Decimal | np.bool_) for cell in present):
         dtype = complex
     try:

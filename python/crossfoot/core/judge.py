@@ -9,7 +9,7 @@ from crossfoot.core.differences import Difference, Findings, Leaf
 from crossfoot.core.forms import as_form, describe
 from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules
-from crossfoot.core.tolerance import ALL_DIGITS, correct_digits
+from crossfoot.core.tolerance import ALL_DIGITS, correct_digits, gaps_between
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ def _describe(outcome: Outcome) -> str:
 def _digits(leaf: Leaf) -> float:
     if not (leaf.numeric and leaf.same_shape):
         return ALL_DIGITS if leaf.agrees else 0.0
+    if leaf.exact and leaf.integers and not leaf.agrees:
+        return float(np.clip(-np.log10(gaps_between(*leaf.exact)[1].max()), 0, ALL_DIGITS)) + 0.0
     # A NaN or an infinity is right if the referee has it too.
     counted = np.isfinite(leaf.right) | leaf.wrong
     if not counted.any():

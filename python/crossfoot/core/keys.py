@@ -1,8 +1,11 @@
 """Match the rows of two tables by their key columns. Nothing here loops over all the rows."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -141,10 +144,6 @@ def _factorized(values: NDArray[Any]) -> tuple[Rows, NDArray[Any]]:
     """Return a code from 0 for each value, and the distinct values. Missing values share a code."""
     import pandas as pd
 
-    if values.dtype == np.longdouble:
-        # pandas cannot hash the type that holds the largest integers.
-        distinct, codes = np.unique(values, return_inverse=True)
-        return codes, distinct
     return pd.factorize(values, use_na_sentinel=False)
 
 
@@ -152,9 +151,14 @@ def _codes(left: Cells, right: Cells) -> Rows:
     """Encode the key columns `left` then `right` as one integer array. Equal cells share a code."""
     kinds = {left.kind, right.kind}
     if len(kinds) == 1:
-        codes, distinct = _factorized(np.concatenate([left.values, right.values]))
-        if kinds != {"numbers"} or (np.round(distinct) == distinct).all():
-            return codes
+        doubles = (x.values for x in (left, right) if x.number_type == "double")
+        if kinds != {"numbers"} or all((np.round(x) == x).all() for x in doubles):
+            both = np.concatenate([left.values, right.values])
+            if kinds == {"numbers"} and both.dtype == object:
+                # Large integers are matched much faster as int64, where all of them fit.
+                with suppress(OverflowError, TypeError, ValueError):
+                    both = both.astype(np.int64)
+            return _factorized(both)[0]
     # Keys of different kinds are matched by their spelling. Only distinct values are spelled.
     spellings: dict[str | None, int] = {}
     sides = []
@@ -182,9 +186,11 @@ def _common_spelling(value: Any, cells: Cells, kinds: set[Any]) -> str | None:
     if cells.kind == "text" and "numbers" in kinds:
         if value.lower() in ("true", "false"):
             return str(int(value.lower() == "true"))
-        if _NUMBER.fullmatch(value):
-            value = np.longdouble(value.strip())
-    if not isinstance(value, np.floating):
+        if _NUMBER.fullmatch(value) and math.isfinite(number := float(value)):
+            # A double would lose the last digits of a long id.
+            value = Decimal(value) if abs(number) >= 2**53 else number
+    if not isinstance(value, float | Decimal):
         return spell_cell(value)
     # R writes 15 digits, and 0.1 + 0.2 is the key 0.3.
-    return str(int(value)) if value.is_integer() else f"{float(value):.15g}"
+    is_whole = math.isfinite(value) and value == int(value)
+    return str(int(value)) if is_whole else f"{float(value):.15g}"

@@ -434,7 +434,7 @@ def _joined(fields: Fields, axis: int) -> Cells | None:
     types = {part.number_type for part in parts}
     number_type = "double" if "double" in types else "integer" if len(types) > 1 else types.pop()
     along, across = parts[0].labels[0], Labels(fields.names) if fields.names else None
-    values = np.stack([part.values for part in parts], axis)
+    values = np.stack([x.rounded if number_type == "double" else x.values for x in parts], axis)
     model = parts[0] if len(parts) == 1 else Cells(values, parts[0].kind, (), number_type)
     labels = (along, across) if axis else (across, along)
     return replace(model, values=values, labels=labels, items=None)
@@ -452,7 +452,7 @@ def _same_kind(cells: Cells, other: Cells) -> Cells:
         from_files = cells.written or other.written
         is_spelled = from_files and other.kind == "text" and not other.missing.all()
         return _spelled(cells) if is_spelled else cells
-    blank = np.full(cells.values.shape, None).astype(other.values.dtype)
+    blank = np.full(cells.values.shape, None).astype(other.rounded.dtype)
     return replace(cells, values=blank, kind=other.kind)
 
 

@@ -1,6 +1,7 @@
 """Say how close two numbers must be, and measure how close they are."""
 
 import math
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 # formula almost never does.
 DEFAULT_RTOL = 1e-9
 ALL_DIGITS = 16.0
+LARGEST_DOUBLE = sys.float_info.max
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,32 @@ def relative_gaps(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.float64]:
         gaps = np.abs(a - b) / np.maximum(np.abs(a), np.abs(b))
         same = (a == b) | (np.isnan(a) & np.isnan(b))
         return np.where(same, 0.0, np.where(np.isfinite(gaps), gaps, np.inf)).astype(float)
+
+
+def as_doubles(numbers: NDArray[Any]) -> NDArray[Any]:
+    """Round an object array of Python ints to the nearest finite doubles. Other arrays stay."""
+    try:
+        return numbers.astype(float) if numbers.dtype == object else numbers
+    except OverflowError:
+        clipped = [min(max(x, -LARGEST_DOUBLE), LARGEST_DOUBLE) for x in numbers.flat]
+        return np.array(clipped, float).reshape(numbers.shape)
+
+
+def gaps_between(a: NDArray[Any], b: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return each element's `|a - b|`, and that over `max(|a|, |b|)`. A lone NaN gives infinity.
+
+    Python ints in an object array count with all their digits, so 2**60 + 1 is 1 away from 2**60.
+    """
+    x, y = as_doubles(a), as_doubles(b)
+    relative = relative_gaps(x, y)
+    with np.errstate(all="ignore"):
+        absolute = np.where(relative == 0, 0.0, np.fmin(np.abs(x - y), np.inf))
+        if object in (a.dtype, b.dtype) and complex not in (a.dtype, b.dtype):
+            whole = (a != b) & (x % 1 == 0) & (y % 1 == 0)
+            integers = np.frompyfunc(int, 1, 1)
+            absolute[whole] = as_doubles(np.abs(integers(a[whole]) - integers(b[whole])))
+            relative[whole] = (absolute / np.maximum(np.abs(x), np.abs(y)))[whole]
+    return absolute, relative
 
 
 def correct_digits(value: ArrayLike, exact: ArrayLike, floor: ArrayLike = 0.0) -> float:

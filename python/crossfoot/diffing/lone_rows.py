@@ -52,7 +52,7 @@ def lone_rows(compared: Compared) -> Iterator[LoneRows]:
     for at, side in enumerate(rows.sides if rows else ()):
         if not len(side.unmatched):
             continue
-        cells = {x.path: (x.left, x.right)[at] for x in leaves if x.path != ROW_NAMES}
+        cells = {x.path: x.cells[at] for x in leaves if x.path != ROW_NAMES}
         if keyed:
             lone = side.unmatched_cells
             columns = {name: (lone[name], kept) for name, kept in cells.items() if name in lone}
@@ -74,11 +74,11 @@ def _lined_up(leaves: list[Leaf]) -> tuple[MatchedRows | None, list[str]]:
     that were used. A column that differs, such as a mean of other rows, is left out if the
     remaining columns still tell the rows apart.
     """
-    columns = [x for x in leaves if x.left.dtype == x.right.dtype and not x.same_shape]
+    columns = [x for x in leaves if x.cells[0].dtype == x.cells[1].dtype and not x.same_shape]
     if not columns:
         return None, []
     shorter = int(len(columns[0].right) < len(columns[0].left))
-    hashes = {x.path: (_hashes(x.left), _hashes(x.right)) for x in columns}
+    hashes = {x.path: tuple(map(_hashes, x.cells)) for x in columns}
 
     def matched_by(names: list[str]) -> MatchedRows:
         frames = (pd.DataFrame({name: hashes[name][at] for name in names}) for at in (0, 1))
@@ -128,12 +128,12 @@ def _traits(columns: _Columns) -> Iterator[Trait]:
                 words = " or ".join(map(_spelled, values))
                 yield Trait(f"{name} = {words}", (name,), int(alike.sum()))
     for name, (lone, kept) in complete.items():
-        if lone.dtype.kind in "fM" and len(lone) > 1 and not missing[name][1].all():
+        is_ordered = lone.dtype.kind in "fM" or isinstance(lone[0], int)
+        if is_ordered and len(lone) > 1 and not missing[name][1].all():
             low, high = lone.min(), lone.max()
-            for words, alike in (
-                (f">= {_spelled(low)}", kept >= low),
-                (f"<= {_spelled(high)}", kept <= high),
-            ):
+            with np.errstate(invalid="ignore"):
+                ranges = {f">= {_spelled(low)}": kept >= low, f"<= {_spelled(high)}": kept <= high}
+            for words, alike in ranges.items():
                 if not alike.any() and _is_rare(alike, len(lone)):
                     yield Trait(f"{name} {words}", (name,))
 

@@ -66,7 +66,8 @@ def _beside_no_row_names(table: ComparableTable, numbers: Floats | None) -> Comp
     numbers, or None if they are not such. They are dropped if they are a pandas integer index, or
     count from 0 or 1 in any order.
     """
-    if numbers is not None and (table.has_integer_index or _count(np.sort(numbers))):
+    is_index = table.has_integer_index and _has_row_names(table)
+    if is_index or (numbers is not None and _count(np.sort(numbers))):
         return _without_row_names(table)
     return table
 
@@ -76,13 +77,13 @@ def _has_row_names(table: ComparableTable) -> bool:
 
 
 def _row_numbers(table: ComparableTable) -> Floats | None:
-    """Return the row names if they are all whole numbers."""
+    """Return the row names if they are all whole numbers that doubles hold exactly."""
     cells = table.columns.items[0] if _has_row_names(table) else None
     if not isinstance(cells, Cells) or cells.kind not in ("numbers", "text"):
         return None
-    numbers = numbers_in(cells.values) if cells.kind == "text" else cells.values
+    numbers = numbers_in(cells.values) if cells.kind == "text" else cells.rounded
     is_whole = cells.number_type != "logical" and (np.trunc(numbers) == numbers).all()
-    return numbers if is_whole else None
+    return numbers if is_whole and (abs(numbers) < 2**53).all() else None
 
 
 def _count(numbers: Floats) -> bool:

@@ -114,6 +114,6 @@ def _is_coded_or_normalized(cells: Any) -> bool:
 def _raised(value: Any) -> Any:
     """Return an integer, or an array or a list of integers, plus 1. Codes of 0 and 1 stay."""
     if type(value) in (list, tuple) and all(type(item) is int for item in value):
-        return type(value)(_raised(np.array(value, int)).tolist())
+        return type(value)(_raised(np.array(value, np.int64)).tolist())
     is_whole = isinstance(value, int | np.ndarray) and np.asarray(value).dtype.kind in "iu"
     return value + 1 if is_whole and not np.isin(value, (0, 1)).all() else value

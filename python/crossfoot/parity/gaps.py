@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from crossfoot.core.differences import Leaf
-from crossfoot.core.tolerance import relative_gaps
+from crossfoot.core.tolerance import gaps_between
 from crossfoot.core.values import Floats
-from crossfoot.parity.causes.movement import distance
 
 
 @dataclass
@@ -31,8 +30,8 @@ class FieldGaps:
         if leaf.numeric and not leaf.integers:
             self.tolerance = str(leaf.tolerance)
         if leaf.numeric and leaf.same_shape and leaf.left.size:
-            gaps = distance(leaf.left, leaf.right)
-            relative, absolute = relative_gaps(leaf.left, leaf.right).max(), gaps.max()
+            gaps, relative_gaps = gaps_between(*leaf.cells)
+            relative, absolute = relative_gaps.max(), gaps.max()
             if not leaf.integers:
                 ratio = _worst_ratio(leaf, gaps)
         self._note(float(relative), float(absolute), ratio)

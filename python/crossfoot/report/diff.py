@@ -15,7 +15,7 @@ from crossfoot.core.digits import Digits, digits_needed
 from crossfoot.core.forms import NumberType, show_cell
 from crossfoot.core.rules import TERM_NAMES
 from crossfoot.core.table import ROW_NAMES
-from crossfoot.core.tolerance import Tolerance, relative_gaps
+from crossfoot.core.tolerance import Tolerance, gaps_between
 from crossfoot.diffing.lone_rows import LoneRows, lone_rows
 from crossfoot.diffing.result import (
     Compared,
@@ -240,9 +240,7 @@ def largest_gaps(leaf: Leaf) -> tuple[float, float] | None:
         left, right = leaf.left[rows], leaf.right[rows]
         counted = leaf.wrong[rows] & np.isfinite(left) & np.isfinite(right)
         if counted.any():
-            left, right = left[counted], right[counted]
-            with np.errstate(over="ignore"):
-                found.append((np.abs(left - right).max(), relative_gaps(left, right).max()))
+            found.append([x.max() for x in gaps_between(*(x[rows][counted] for x in leaf.cells))])
     return (float(max(x for x, _ in found)), float(max(x for _, x in found))) if found else None
 
 
@@ -265,7 +263,7 @@ def _cells(compared: Compared, labels: tuple[str, str], most: int) -> Listing:
     rows = []
     for at, leaf in enumerate(compared.differing):
         for index in islice(_wrong_cells(leaf), shares[at]):
-            sides = zip((leaf.left, leaf.right), leaf.number_types, strict=True)
+            sides = zip(leaf.cells, leaf.number_types, strict=True)
             values = [_show(cells[index], number_type) for cells, number_type in sides]
             rows.append([*_place(compared, leaf, index).values(), *values])
     first = compared.differing[0]

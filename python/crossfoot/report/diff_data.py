@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from crossfoot.core.differences import Leaf
 from crossfoot.core.forms import NumberType, spell_cell
 from crossfoot.core.keys import KeyedSide, Rows
+from crossfoot.core.tolerance import LARGEST_DOUBLE
 from crossfoot.diffing.lone_rows import lone_rows
 from crossfoot.diffing.result import Compared, Diff, DiffExplanation, with_options
 from crossfoot.report.diff import largest_gaps, problems, verdict
@@ -138,7 +139,7 @@ def _cells(leaf: Leaf) -> Iterator[Batch]:
             places = _rows(leaf.rows.left, leaf.rows.left.matched[found])
         else:
             places = [{"row": at + 1} for at in found.tolist()]
-        sides = map(_values, (leaf.left.flat[found], leaf.right.flat[found]), leaf.number_types)
+        sides = map(_values, (cells.flat[found] for cells in leaf.cells), leaf.number_types)
         for place, left, right in zip(places, *sides, strict=True):
             place["left"], place["right"] = left, right
         yield places
@@ -165,6 +166,6 @@ def _value(cell: Any, number_type: NumberType) -> Any:
     """Convert a table's cell for JSON. A missing value becomes None, and an infinity "inf"."""
     if cell is None or cell != cell:
         return None
-    if isinstance(cell, np.floating) and np.isfinite(cell):
+    if isinstance(cell, int | float) and abs(cell) <= LARGEST_DOUBLE:
         return _TYPES[number_type](cell)
     return spell_cell(cell)

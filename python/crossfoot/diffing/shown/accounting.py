@@ -82,10 +82,13 @@ def _joined(parts: Sequence[Compared]) -> Compared:
     """Join the comparisons of several lines into one, with an array for each label's numbers."""
     alike = defaultdict(list)
     for leaf in (leaf for part in parts for leaf in part.findings.leaves):
-        alike[leaf.path, leaf.tolerance].append(leaf)
+        alike[leaf.path, leaf.tolerance, bool(leaf.exact)].append(leaf)
     leaves = []
     for own in alike.values():
         left, right = np.hstack([x.left for x in own]), np.hstack([x.right for x in own])
-        leaves.append(replace(own[0], left=left, right=right))
+        ours, theirs = (np.hstack([x.cells[side] for x in own]) for side in (0, 1))
+        leaves.append(
+            replace(own[0], left=left, right=right, exact=own[0].exact and (ours, theirs))
+        )
     is_computed = any(part.is_computed for part in parts)
     return replace(parts[0], findings=Findings(tuple(leaves), ()), is_computed=is_computed)

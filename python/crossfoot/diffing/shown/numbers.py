@@ -52,7 +52,7 @@ class NumberSearch:
 def shown_tolerance(a: LabelledNumber, b: LabelledNumber, rules: Rules) -> Tolerance:
     """Return how far apart two numbers may be, and still agree to the digits that are shown."""
     rtol, atol = _users_tolerance(rules)
-    if a.value.is_integer() and b.value.is_integer() and EVERY_FIELD not in rules.rtol:
+    if a.value % 1 == b.value % 1 == 0 and EVERY_FIELD not in rules.rtol:
         rtol = 0
     return Tolerance(rtol, min(max(a.margin, b.margin, atol) * (1 + 1e-9), 1e300))
 
@@ -85,7 +85,7 @@ class NumberPool:
         self._values = np.array([x.number.value for x in self._all], float)
         self._margins = np.array([x.number.margin for x in self._all], float)
         summaries = [x for x in self._all if _is_summary(x.source)]
-        self._sizes = np.unique(np.abs([x.number.value for x in summaries]))
+        self._sizes = np.unique([abs(float(x.number.value)) for x in summaries])
         self._labels_in_lines = {x.number.label for x in summaries if x.source.kind == "line"}
         self._labels_in_lines.discard("")
         data = [x.number for x in self._all if x.source.is_input and len(x.source.numbers) > 1]
@@ -165,7 +165,7 @@ class NumberPool:
         low, high = np.searchsorted(self._sizes, [abs(value) / 3, abs(value) * 3])
         # The numbers within a factor of 3 are spread over a range of log(9) relative steps.
         chance = float(high - low + 1) * step / math.log(9)
-        is_count = value.is_integer() and abs(value) < _SMALL_COUNT
+        is_count = value % 1 == 0 and abs(value) < _SMALL_COUNT
         return min(1, max(chance, _CHANCE_OF_COUNT * is_count))
 
 

@@ -122,8 +122,13 @@ class ShownPairing:
         numbers = numbers or zip(pair[0].numbers, pair[1].numbers, strict=True)
         for at, (ours, theirs) in enumerate(numbers, 1):
             path = child_path(names[1], theirs.words or ours.words or f"number {at}")
-            cells = np.array([ours.value]), np.array([theirs.value])
-            leaves.append(Leaf(path, *cells, shown_tolerance(ours, theirs, self.rules), (None,)))
+            cells = np.array([[ours.value], [theirs.value]], object)
+            exact = (cells[0], cells[1]) if type(ours.value) is type(theirs.value) is int else None
+            (left, right), tolerance = (
+                cells.astype(float),
+                shown_tolerance(ours, theirs, self.rules),
+            )
+            leaves.append(Leaf(path, left, right, tolerance, (None,), exact=exact))
         return Compared("shown", names, Findings(tuple(leaves), ()))
 
     def pair_with_equal(self, value: RunValue, others: Sequence[RunValue]) -> RunValue | None:

@@ -12,10 +12,13 @@ from functools import cache, cached_property
 from itertools import groupby
 from typing import Literal
 
+import numpy as np
+
 from crossfoot.core.digits import Written, digits_needed
 from crossfoot.core.forms import Cells, Fields, Form, as_form, spell_cell
 from crossfoot.core.readings import Reading
 from crossfoot.core.table import ROW_NAMES, ComparableTable, TableOrForm, cells_of, readings_in
+from crossfoot.core.tolerance import LARGEST_DOUBLE
 from crossfoot.core.values import Opaque
 from crossfoot.diffing.result import Output, Results
 from crossfoot.diffing.shown.script_code import ScriptCode, typed_texts
@@ -45,6 +48,7 @@ Row = frozenset[tuple[str, str]]
 class LabelledNumber:
     """This holds one number that a script showed or computed, with the words that name it."""
 
+    # A whole number beyond 2**53 is an int, since a double would lose its last digits.
     value: float
     # Rounding may have moved the number by this much, such as 0.005 for "0.33".
     margin: float = 0
@@ -211,6 +215,8 @@ def _take_numbers(
             parts.append(piece[end : found.start()])
             written, end = found[0].lower(), found.end()
             value = _SPELLED[word] if (word := written.lstrip("-")) in _SPELLED else float(written)
+            if word.isdecimal() and 2**53 <= abs(value) < math.inf:
+                value = int(written)
             margin = _margin(written, decimals) if written[-1].isdigit() else 0
             words, lead = words_in(lead + parts[-1]), ""
             numbers.append(
@@ -304,7 +310,7 @@ def _numbers(
         yield from (x for name, cells in columns for x in _numbers(cells, name, rows))
     elif isinstance(value, Fields):
         yield from (x for name, item in _named_items(value) for x in _numbers(item, name or words))
-    elif isinstance(value, Cells) and value.values.dtype.kind == "f" and value.values.size:
+    elif isinstance(value, Cells) and value.rounded.dtype.kind == "f" and value.values.size:
         decimals = value.written.padded_decimals if value.written else None
         margin = 0 if decimals is None else 10.0**-decimals / 2
         down, across = (*value.labels, None)[:2]
@@ -312,10 +318,11 @@ def _numbers(
             # A lone vector's names may be those of fields, but a model's term "z" is not.
             names = (words_in(x) if words else _field_meant(words_in(x)) for x in down.names)
             rows = [frozenset([("", name)]) for name in names]
-        for at, column in enumerate(value.values.reshape(len(value.values), -1).T.tolist()):
+        cells = np.where(abs(value.rounded) < LARGEST_DOUBLE, value.values, value.rounded)
+        for at, column in enumerate(cells.reshape(len(cells), -1).T.tolist()):
             name = words_in(across.names[at]) if across and value.values.ndim == 2 else words
             for number, row in zip(column, rows or [frozenset()] * len(column), strict=True):
-                yield LabelledNumber(float(number), margin, name, row)
+                yield LabelledNumber(number, margin, name, row)
 
 
 def _named_items(fields: Fields) -> list[tuple[str, Form]]:

@@ -273,7 +273,7 @@ def _value(slot: Slot, form: ArrayForm | None, inputs: Inputs) -> Any:
     if not (form and isinstance(value, np.ndarray)):
         return value
     if form.integer:
-        value = np.nan_to_num(value, posinf=0, neginf=0).astype(int)
+        value = np.nan_to_num(value, posinf=0, neginf=0).astype(np.int64)
     if value.ndim == 1:
         return value.reshape(_SHAPES[form.layout])
     return value.T if form.layout == "row" else value

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from crossfoot.core.differences import Leaf
 from crossfoot.core.experiment import DIRECTIONS, Adjustment
 from crossfoot.core.function import Call
+from crossfoot.core.tolerance import gaps_between
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import changed, is_whole, numeric_arguments
 from crossfoot.parity.budget import adjusted
@@ -49,7 +50,8 @@ class WrongCells:
 
     @cached_property
     def gaps(self) -> Floats:
-        return distance(self.values[0], self.values[1])
+        cells = ([side[leaf.wrong] for side in leaf.cells] for leaf in self.leaves)
+        return np.concatenate([gaps_between(*sides)[0] for sides in cells])
 
     def read(self, other: Trial) -> Sides | None:
         """Return the numbers that `other` has at the positions where this object's trial differs.

@@ -74,7 +74,9 @@ def _differ_in_the_same_cells(leaves: Sequence[Leaf]) -> bool:
     """
     if not all(leaf.numeric and leaf.same_shape and leaf.right.dtype == float for leaf in leaves):
         return False
-    if any(leaf.left.dtype != float or leaf.agrees for leaf in leaves):
+    if any(
+        leaf.left.dtype != float or leaf.agrees or (leaf.exact and leaf.integers) for leaf in leaves
+    ):
         return False
     in_the_same_few = all(np.array_equal(leaf.wrong, leaves[0].wrong) for leaf in leaves)
     return in_the_same_few or all(map(_differs_throughout, leaves))

@@ -140,7 +140,7 @@ def _has_an_effect(template: str, value: Any) -> bool:
 
     Some of LAPACK's routines print an error, or never return, if they are given a NaN.
     """
-    if np.prod(getattr(value, "shape", ())) > _MOST_CHECKED:
+    if np.prod(getattr(value, "shape", ()), dtype=float) > _MOST_CHECKED:
         return True
     try:
         with np.errstate(all="ignore"), warnings_ignored():
