@@ -1,3 +1,4 @@
+import codecs
 from pathlib import Path
 
 import numpy as np
@@ -271,6 +272,13 @@ def test_one_word_in_a_long_column_of_numbers_is_one_difference(texts):
     assert result.data["tables"][0]["columns"][1]["cells"] == [
         {"row": 300_001, "left": "1", "right": "oops"}
     ]
+
+
+@pytest.mark.parametrize(("mark", "byte"), [(b"", b"\0"), (codecs.BOM_UTF8, b"\xa3")])
+def test_a_damaged_byte_far_into_a_file_is_refused(texts, mark, byte):
+    rows = mark + column(*np.arange(20_000) / 4).encode()
+    result = texts(rows + b"1,2\n", rows + b"1,2" + byte + b"\n")
+    assert (result.status, "b.csv: It is not text in UTF-8" in result.text) == (2, True)
 
 
 def test_row_names_that_are_labels_are_compared(texts):

@@ -37,7 +37,7 @@ def find_dialect(file: TextFile) -> TextFile:
     file = _best_separator(file) or _best_separator(replace(file, wrapped=True)) or file
     if file.separator == "," and _is_one_column_with_decimal_commas(file):
         return replace(file, separator=";", padded=False, wrapped=False)
-    if file.has_backslash_quote and not _is_standard(file):
+    if file.may_have_backslash and _has_escaped_quotes(file):
         file = replace(file, escaped=True)
     return replace(file, padded=file.separator == SPACES or _is_padded(file))
 
@@ -115,13 +115,15 @@ def _is_one_column_with_decimal_commas(file: TextFile) -> bool:
     )
 
 
-def _is_standard(file: TextFile) -> bool:
-    """Tell whether every quote in the whole file is where standard CSV allows one."""
+def _has_escaped_quotes(file: TextFile) -> bool:
+    r"""Tell whether the file has \" and is not standard CSV, where "C:\data\" is one cell."""
+    if not any('\\"' in block for block in file.blocks()):
+        return False
     try:
         deque(file.rows(strict=True), maxlen=0)
     except TableError:
-        return False
-    return True
+        return True
+    return False
 
 
 def _is_padded(file: TextFile) -> bool:

@@ -185,14 +185,12 @@ class _Csv:
                     if cells.notna().any():
                         raise _IrregularRow
                     continue
-                if at not in columns:
-                    columns[at] = np.zeros(grid.source.most_rows, values.dtype)
-                elif columns[at].dtype != values.dtype:
-                    are_numbers = {columns[at].dtype.kind, values.dtype.kind} <= set("iuf")
-                    columns[at] = columns[at].astype(float if are_numbers else object, copy=False)
-                columns[at][count : count + len(values)] = values
+                columns[at] = _extended(columns.get(at, values[:0]), count, values)
             count += len(chunk)
-        return {at: column[:count] for at, column in columns.items()}
+        for column in columns.values():
+            # Unlike a slice, this gives back the room that was not needed.
+            column.resize(count, refcheck=False)
+        return columns
 
     def _has_leading_zero(self, block: str) -> bool:
         """Tell whether any cell in a block of text begins as 007 does."""
@@ -202,6 +200,18 @@ class _Csv:
         is_zero_then_digit = (first == ord("0")) & (second - ord("0") < 10)
         borders = (x for x in f'{self.separator}\n"' + " " * self.padded if x in block)
         return any((is_zero_then_digit & (before == ord(border))).any() for border in borders)
+
+
+def _extended(column: NDArray[Any], count: int, values: NDArray[Any]) -> NDArray[Any]:
+    """Put `values` after the first `count` cells of `column`, and return it or a larger copy."""
+    end, dtype = count + len(values), column.dtype
+    if dtype != values.dtype:
+        dtype = np.dtype(float if {dtype.kind, values.dtype.kind} <= set("iuf") else object)
+    if dtype != column.dtype or end >= len(column):
+        filled, column = column[:count], np.empty(4 * end, dtype)
+        column[:count] = filled
+    column[count:end] = values
+    return column
 
 
 def _is_mixed(values: NDArray[Any]) -> bool:

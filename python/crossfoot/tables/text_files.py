@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -41,9 +41,8 @@ class TextFile:
 
     path: Path
     codec: str
-    most_rows: int
-    # True if \" occurs in the file. It may be an escaped quote, or the end of "C:\data\".
-    has_backslash_quote: bool
+    # False if the file has no backslash, so that it need not be searched for escaped quotes.
+    may_have_backslash: bool
 
     separator: str = ","
     # True if the spaces after a separator are padding, as in "1, 2, 3".
@@ -52,6 +51,10 @@ class TextFile:
     wrapped: bool = False
     # True if a quote inside a cell is written \", as R's write.table does, and not "".
     escaped: bool = False
+
+    @cached_property
+    def most_rows(self) -> int:
+        return sum(block.count("\n") for block in _blocks(self.path, self.codec))
 
     def blocks(self) -> Iterator[str]:
         """Yield the text as standard CSV with the file's separator, many whole lines at a time."""
@@ -97,34 +100,30 @@ class TextFile:
 
 
 def open_text(path: Path) -> TextFile:
-    """Find a file's encoding and count its lines. Refuse it if any byte does not decode."""
-    codec, lines, has_backslash_quote = _find_codec(path), 0, False
-    try:
-        for block in _blocks(path, codec):
-            if "\0" in block:
-                raise TableError(_NOT_TEXT)
-            lines += block.count("\n")
-            has_backslash_quote |= "\\" in block and '\\"' in block
-    except UnicodeError:
-        raise TableError(_NOT_TEXT) from None
-    return TextFile(path, codec, lines, has_backslash_quote)
-
-
-def _find_codec(path: Path) -> str:
+    """Find a file's encoding, or raise TableError if it has none that is supported."""
+    telling, may_have_backslash = [], False
     with path.open("rb") as file:
-        # Blocks of plain ASCII say nothing of the encoding, and would only fill the memory.
-        blocks = iter(partial(file.read, _BLOCK), b"")
-        telling = b"".join(block for block in blocks if not block.isascii())
+        for block in iter(partial(file.read, _BLOCK), b""):
+            may_have_backslash |= b"\\" in block
+            # Blocks of plain ASCII say nothing of the encoding, and would only fill the memory.
+            if not block.isascii():
+                telling.append(block)
     # bs4 goes by the byte-order mark, then by this order. Statistical detectors garble short files.
-    decoded = UnicodeDammit(telling, user_encodings=["utf-8", "cp1252"])
+    decoded = UnicodeDammit(b"".join(telling), user_encodings=["utf-8", "cp1252"])
     encoding = decoded.detector.sniffed_encoding or decoded.original_encoding
     if encoding not in _CODECS:
         raise TableError(_NOT_TEXT)
-    return _CODECS[encoding]
+    return TextFile(path, _CODECS[encoding], may_have_backslash)
 
 
 def _blocks(path: Path, codec: str) -> Iterator[str]:
-    with path.open(encoding=codec) as file:
-        while block := file.read(_BLOCK):
-            block += file.readline()
-            yield block if block.endswith("\n") else block + "\n"
+    """Yield a file's text, many whole lines at a time. Raise TableError where it is not text."""
+    try:
+        with path.open(encoding=codec) as file:
+            while block := file.read(_BLOCK):
+                block += file.readline()
+                if "\0" in block:
+                    raise TableError(_NOT_TEXT)
+                yield block if block.endswith("\n") else block + "\n"
+    except UnicodeError:
+        raise TableError(_NOT_TEXT) from None
