@@ -10,7 +10,7 @@ from scipy import optimize
 from crossfoot import Pair
 from crossfoot.core.values import RFormula
 from crossfoot.parity.causes.convergence import convergence_cause
-from crossfoot.parity.causes.evidence import FreshEvidence
+from crossfoot.parity.causes.fresh_evidence import FreshEvidence
 
 RANDOM = np.random.default_rng(1)
 D = pd.DataFrame({"x": RANDOM.normal(size=60)})

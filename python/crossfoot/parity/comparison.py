@@ -12,7 +12,7 @@ from crossfoot.core.sparse import is_large_sparse
 from crossfoot.core.text import printable
 from crossfoot.parity.budget import Budget
 from crossfoot.parity.causes.cause import Cause, cause_lines
-from crossfoot.parity.causes.evidence import FreshEvidence
+from crossfoot.parity.causes.fresh_evidence import FreshEvidence
 from crossfoot.parity.divergence.search import Divergence
 from crossfoot.parity.explanation import ExplainedDifference, explain
 from crossfoot.parity.reproduction import reproduction

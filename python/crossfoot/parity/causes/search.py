@@ -14,8 +14,9 @@ from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.clues import clues_from
 from crossfoot.parity.causes.convergence import convergence_cause
 from crossfoot.parity.causes.edits import EditSearch
-from crossfoot.parity.causes.evidence import FEWEST_FURTHER, Evidence, FreshEvidence
+from crossfoot.parity.causes.evidence import FEWEST_FURTHER, Evidence
 from crossfoot.parity.causes.excuses import really_differs
+from crossfoot.parity.causes.fresh_evidence import FreshEvidence
 from crossfoot.parity.causes.inputs import input_causes
 from crossfoot.parity.causes.movement import largest_gap, movable_arguments
 from crossfoot.parity.causes.overflow import out_of_range

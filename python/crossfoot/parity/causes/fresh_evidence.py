@@ -1,0 +1,249 @@
+"""Generate the inputs on which a suspected cause is tested for a `Pair`, by varying one call."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crossfoot.core.function import Call
+from crossfoot.parity.causes.evidence import FEWEST_FURTHER, Evidence
+from crossfoot.parity.edge_cases import EdgeCase
+from crossfoot.parity.fresh import dates
+from crossfoot.parity.fresh.changes import InputChange, ordinary_changes
+from crossfoot.parity.fresh.edge_cases import edge_cases_in, inputs_with, with_common_edge_cases
+from crossfoot.parity.fresh.variations import neighbours, of_round_sizes, unusual_inputs, variations
+from crossfoot.parity.nesting import plain_values
+from crossfoot.parity.runner import Runner
+from crossfoot.parity.trial import Trial
+
+_FURTHER = 8
+# Every second input keeps the given spacing, and seven of those start on the seven weekdays.
+_FURTHER_WITH_DATES = 14
+_PROBES, _MANY, _MOST_ROWS = 3, 30, 1000
+
+
+class FreshEvidence(Evidence):
+    """This class generates inputs on which to test a suspected cause, by varying one call.
+
+    Everything in the call is varied, except what the two functions are seen to refuse: renaming a
+    factor level that their code names, say, or lengthening one of two paired vectors.
+    """
+
+    def __init__(self, runner: Runner, given: Call, model: Call) -> None:
+        """Prepare to generate inputs for `runner` by varying the call `model`.
+
+        `given` is the input whose difference is being explained. Some generated inputs copy its
+        edge cases, such as ties or missing values.
+        """
+        super().__init__(lambda: self._ordinary[0])
+        self._runner, self._given, self._model = runner, given, model
+
+    @cached_property
+    def _ordinary(self) -> tuple[list[Trial], bool]:
+        """Return trials on generated inputs that have no edge case, together with a flag.
+
+        The flag is true if the inputs had to keep their original sizes to be accepted. There are no
+        trials if the right function fails on most inputs even then.
+        """
+        has_dates = any(change.function is dates.moved for change in self._changes)
+        wanted = _FURTHER_WITH_DATES if has_dates else _FURTHER
+        for keep_sizes in (False, True):
+            calls = islice(variations(self._model, self.refused, keep_sizes), 2 * wanted)
+            found = list(islice(self._answered(calls), wanted))
+            if len(found) >= FEWEST_FURTHER:
+                return found, keep_sizes
+        return [], False
+
+    @cached_property
+    def further(self) -> list[Trial]:
+        """Return trials on many more inputs, for results that say little or that seldom differ.
+
+        If most ordinary inputs agree, these have the edge cases of the input being explained.
+        """
+        trials, keep_sizes = self._ordinary
+        calls = variations(self._model, self.refused, keep_sizes)
+        edge_cases = edge_cases_in(self._given)
+        if edge_cases and 2 * sum(trial.differs for trial in trials) < len(trials):
+            calls = (call for _, call in inputs_with(edge_cases, self._given, self.refused))
+        found = self._answered(islice(calls, len(trials), len(trials) + _MANY))
+        return [trial for trial in found if trial.agrees or trial.left.ok]
+
+    def sets_like_the_given(self) -> Iterator[list[Trial]]:
+        """Yield the usual sets of trials, or else inputs near to the one being explained.
+
+        Those are for functions that can make nothing of ordinary inputs, as where whole numbers
+        are the labels of groups.
+        """
+        sound = [trial for trial in self.ordinary if not self.is_doubtful(trial)]
+        if len(sound) < FEWEST_FURTHER and self._given.rows <= _MOST_ROWS:
+            yield self._near
+        yield from super().sets_like_the_given()
+
+    @cached_property
+    def deciding(self) -> list[Trial]:
+        """Return trials that may decide between two options which both mend the ordinary ones."""
+        return [*self._answered(of_round_sizes(self._model)), *self.alike, *self.unusual]
+
+    @cached_property
+    def _near(self) -> list[Trial]:
+        return list(self._answered(islice(neighbours(self._given), _FURTHER)))
+
+    def is_doubtful(self, trial: Trial) -> bool:
+        """Tell whether `trial` has an error, a warning or a blank field that the given one lacks.
+
+        For example, made-up data may separate the classes of a logistic model completely.
+        """
+        given = self._given_trial
+        sides = zip(trial.outcomes, given.outcomes, strict=True)
+        warns = any(len(new.warnings) > len(old.warnings) for new, old in sides)
+        return (given.left.ok and not trial.left.ok) or warns or _missing(trial) > _missing(given)
+
+    @cached_property
+    def _given_trial(self) -> Trial:
+        return self._runner.trial(self._given)
+
+    @cached_property
+    def refused(self) -> frozenset[InputChange]:
+        """Return the ways of varying the input after which the functions give nothing to compare.
+
+        An example is renaming a factor level that their code refers to.
+        """
+        return frozenset(self._refused_among(self._changes, accepted=[]))
+
+    @cached_property
+    def alike(self) -> list[Trial]:
+        """Return trials on generated inputs that resemble the input being explained.
+
+        They have its edge cases, such as ties. If most ordinary inputs agree, inputs of its size
+        are added, since the difference may depend on the size.
+        """
+        found: list[Trial] = []
+        if edge_cases := edge_cases_in(self._given):
+            pairs = inputs_with(edge_cases, self._given, self.refused)
+            found += self._run(call for _, call in islice(pairs, _FURTHER))
+        for edge_case, addresses in edge_cases.items():
+            pairs = inputs_with({edge_case: addresses}, self._given, self.refused, larger=True)
+            found += self._answered(call for _, call in islice(pairs, 2))
+        if 2 * sum(trial.differs for trial in self.ordinary) < len(self.ordinary):
+            same_size = variations(self._given, self.refused, True, self._given.rows)
+            found += self._run(islice(same_size, _FURTHER))
+        return [trial for trial in found if not trial.both_raised]
+
+    @cached_property
+    def by_edge_case(self) -> dict[EdgeCase, list[Trial]]:
+        """Map each edge case of the user's input to trials on new inputs with only that case."""
+        found = {}
+        for edge_case, addresses in edge_cases_in(self._given).items():
+            pairs = inputs_with({edge_case: addresses}, self._given, self.refused)
+            trials = self._run(call for _, call in islice(pairs, _FURTHER))
+            found[edge_case] = [trial for trial in trials if not trial.both_raised]
+        return found
+
+    @cached_property
+    def unusual(self) -> list[Trial]:
+        """Return trials on inputs with other signs, scales or date spans than the user's input.
+
+        Inputs on which a function fails, or gives nothing worth comparing, are left out.
+        """
+        trials, keep_sizes = self._ordinary
+        # An input with one more item in a dict has values that the others lack.
+        addresses = plain_values(self._model).keys()
+        calls = [trial.call for trial in trials if plain_values(trial.call).keys() == addresses]
+        found = self._answered(unusual_inputs(calls, keep_sizes) if calls else ())
+        return [trial for trial in found if self._is_telling(trial)]
+
+    def _is_telling(self, trial: Trial) -> bool:
+        if trial.agrees:
+            return not all(_is_blank(leaf.right) for leaf in trial.findings.leaves)
+        return trial.left.ok and self._is_accepted(trial)
+
+    @cached_property
+    def protected(self) -> list[Trial]:
+        """Return trials that no fix may make worse, though it need not mend them.
+
+        They have other signs or scales, or an edge case such as ties, which the user's input may
+        lack. An input at which a function warns is left out.
+        """
+        random = np.random.default_rng(5)
+        calls = (x for each in self.ordinary[:2] for x in with_common_edge_cases(each.call, random))
+        sound = (x for x in self._answered(calls) if x.left.ok and not self.is_doubtful(x))
+        return [*(trial for trial in self.unusual if trial.agrees), *sound]
+
+    @cached_property
+    def _changes(self) -> list[InputChange]:
+        return list(ordinary_changes(self._model))
+
+    def _refused_among(
+        self, changes: Sequence[InputChange], accepted: list[InputChange]
+    ) -> list[InputChange]:
+        """Return those `changes` to the input, such as respelling, that the two functions reject.
+
+        The rest are added to `accepted`. All are tried together, and then each half if that fails.
+        """
+        if not changes:
+            return []
+        left_out = set(self._changes) - {*accepted, *changes}
+        changed_inputs = islice(
+            variations(self._model, left_out, keep_sizes=True), 1, 2 * _PROBES, 2
+        )
+        if any(map(self._is_accepted, self._run(changed_inputs))):
+            accepted += changes
+            return []
+        if len(changes) == 1:
+            return list(changes)
+        middle = len(changes) // 2
+        first = self._refused_among(changes[:middle], accepted)
+        return first + self._refused_among(changes[middle:], accepted)
+
+    @cached_property
+    def _baseline(self) -> Trial:
+        """Run both functions on the user's input with only the numbers in its arrays redrawn.
+
+        Other generated inputs are compared with this trial to see whether they were refused.
+        """
+        return self._runner.trial(next(variations(self._model, self._changes, keep_sizes=True)))
+
+    def _is_accepted(self, trial: Trial) -> bool:
+        """Tell whether both functions took the input of `trial` as valid.
+
+        R often refuses an input with a warning or an NA, where Python would raise. So a warning, or
+        more fields that are all missing, infinite or 0, count as a refusal if `_baseline` lacks
+        them.
+        """
+        baseline = self._baseline
+        if not (trial.right.ok and baseline.right.ok and baseline.left.ok):
+            return trial.right.ok
+        warns = bool(trial.right.warnings) and not baseline.right.warnings
+        return trial.left.ok and not warns and _blanks(trial) <= _blanks(baseline)
+
+    def _answered(self, calls: Iterable[Call]) -> Iterator[Trial]:
+        return (trial for trial in self._run(calls) if trial.right.ok)
+
+    def _run(self, calls: Iterable[Call]) -> Iterator[Trial]:
+        for call in calls:
+            trial = self._runner.trial(call)
+            if trial.right.status in ("timeout", "crash"):
+                return
+            yield trial
+
+
+def _missing(trial: Trial) -> int:
+    """Count the fields in which the right side has no value but missing ones."""
+    cells = (leaf.right for leaf in trial.findings.leaves)
+    return sum(all(cell is None or cell != cell for cell in each.flat) for each in cells)
+
+
+def _blanks(trial: Trial) -> int:
+    return sum(_is_blank(leaf.left) + _is_blank(leaf.right) for leaf in trial.findings.leaves)
+
+
+def _is_blank(cells: NDArray[np.generic]) -> bool:
+    """Tell whether all `cells` are missing, infinite or within 1e-9 of 0.
+
+    Such a result is no evidence, since it stays the same when it is multiplied by any factor.
+    """
+    if cells.dtype.kind in "fc":
+        return not (np.isfinite(cells) & (np.abs(cells) > 1e-9)).any()
+    return all(cell is None for cell in cells.flat)
