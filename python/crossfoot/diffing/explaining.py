@@ -19,7 +19,7 @@ from crossfoot.diffing.result import (
     describe,
     spells_terms_apart,
 )
-from crossfoot.diffing.script_edits import ScriptEditSearch, ScriptEvidence
+from crossfoot.diffing.script_edits import ScriptEvidence, ScriptProof
 from crossfoot.diffing.scripts import Script
 from crossfoot.diffing.trials import ScriptTrial
 from crossfoot.parity.budget import Budget, OutOfTime
@@ -78,7 +78,7 @@ def _search(evidence: ScriptEvidence, budget: Budget, unconfined: bool) -> Expla
     except OutOfTime:
         return ExplainedDifference(unfinished=budget.advice)
     runner = evidence.runner
-    return explain(runner, trial, budget, lambda _: evidence, ScriptEditSearch, _FOR_TRACING)
+    return explain(runner, trial, budget, lambda _: evidence, ScriptProof, _FOR_TRACING)
 
 
 def _obstacle(excerpt: Excerpt, budget: Budget) -> str:

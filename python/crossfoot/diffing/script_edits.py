@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import cast
 
 from crossfoot.core.edits import SourceEdit
-from crossfoot.core.experiment import CandidateEdit, Clues
 from crossfoot.core.function import Call
 from crossfoot.diffing.excerpts import Excerpt, are_alike
 from crossfoot.diffing.result import Compared, Diff, Uncompared
@@ -20,10 +19,9 @@ from crossfoot.diffing.trials import ScriptTrial
 from crossfoot.parity.budget import Budget, BudgetedFunction
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.convergence import without_early_stop
-from crossfoot.parity.causes.edits import EditSearch
 from crossfoot.parity.causes.evidence import Evidence
 from crossfoot.parity.causes.movement import largest_gap
-from crossfoot.parity.causes.precision import Shift
+from crossfoot.parity.causes.precision import lost_digits
 from crossfoot.parity.causes.proof import FEWEST_FIXED, EditAttempt, EditProof, EditsBySide
 from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Trial
@@ -35,6 +33,9 @@ class ScriptEvidence(Evidence):
     `whole` has the scripts' first runs. The cause must hold on samples of a table's rows, which are
     written to `folder`, and an edit must also pass a run of the whole scripts.
     """
+
+    # Each edit to a script that draws random numbers may cost a whole run.
+    edits_random_code = False
 
     def __init__(
         self,
@@ -95,12 +96,28 @@ class ScriptEvidence(Evidence):
                 trials.append(ran)
         return trials
 
-    def shifts(self, call: Call) -> list[Shift]:
+    def suspects(self, traced: Collection[str]) -> Collection[str]:
+        """Return all the lines of the statements at which the scripts part.
+
+        If tracing found none, return those of all the statements that lead to the result.
+        """
+        statements = [
+            {excerpt.source.place(line) for line in statement.lines}
+            for excerpt in self.excerpts
+            for statement in excerpt.suspects
+        ]
+        parting = [places for places in statements if not places.isdisjoint(traced)]
+        return set(traced).union(*parting or statements)
+
+    def numerical_cause(self, runner: Runner, trial: Trial) -> Cause | None:
+        """Look for lost digits by shifting the numbers of the table that both scripts read."""
+
         def shifted(table: Path, with_whole: bool, step: float) -> Call:
             return Call({str(table): str(write_shifted(table, self._folder, step, with_whole))})
 
         table = self.trial.table
-        return [partial(shifted, table, with_whole) for with_whole in (False, True) if table]
+        shifts = [partial(shifted, table, with_whole) for with_whole in (False, True) if table]
+        return lost_digits(runner, trial, shifts)
 
     def unsettled_after(self, change: EditsBySide) -> set[str] | None:
         """Run the whole scripts with the edits in `change`, and name the results that do not agree.
@@ -132,7 +149,7 @@ def _unsettled(diff: Diff) -> set[str]:
     return _names(diff.uncompared) | _names(x for x in diff.compared if not x.agrees)
 
 
-class _ScriptProof(EditProof):
+class ScriptProof(EditProof):
     """This judges edits to two scripts.
 
     It can accept a fix on the scripts' own data, when there are too few other inputs to confirm it.
@@ -163,28 +180,3 @@ class _ScriptProof(EditProof):
     def collapse(self, attempts: Sequence[EditAttempt]) -> Cause | None:
         # An option that closes the gap and is no cause has failed on a sample or the whole script.
         return super().collapse([each for each in attempts if not each.trial.agrees])
-
-
-class ScriptEditSearch(EditSearch):
-    """This is an `EditSearch` that suspects whole statements, and proves on the whole scripts."""
-
-    proof_type = _ScriptProof
-
-    def __init__(
-        self,
-        runner: Runner,
-        trial: Trial,
-        candidates: Sequence[list[CandidateEdit]],
-        evidence: ScriptEvidence,
-        suspects: Collection[str],
-        clues: Clues,
-    ) -> None:
-        statements = [
-            {excerpt.source.place(line) for line in statement.lines}
-            for excerpt in evidence.excerpts
-            for statement in excerpt.suspects
-        ]
-        traced = [places for places in statements if not places.isdisjoint(suspects)]
-        super().__init__(
-            runner, trial, candidates, evidence, set(suspects).union(*traced or statements), clues
-        )

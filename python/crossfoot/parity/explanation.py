@@ -7,8 +7,8 @@ from crossfoot.core.errors import CrossfootError, RecordingError
 from crossfoot.core.quiet import quiet_arithmetic
 from crossfoot.parity.budget import Budget, OutOfTime
 from crossfoot.parity.causes.cause import Cause
-from crossfoot.parity.causes.edits import EditSearch
 from crossfoot.parity.causes.evidence import Evidence
+from crossfoot.parity.causes.proof import EditProof
 from crossfoot.parity.causes.search import find_causes
 from crossfoot.parity.divergence.search import Divergence, find_divergence
 from crossfoot.parity.runner import Runner
@@ -31,7 +31,7 @@ def explain(
     trial: Trial,
     budget: Budget,
     evidence_for: Callable[[Runner], Evidence],
-    edit_search: type[EditSearch] = EditSearch,
+    proof_type: type[EditProof] = EditProof,
     share_for_tracing: float = 0.5,
 ) -> ExplainedDifference:
     """Find why, and at which statements, two functions differ on `trial`, until `budget` runs out.
@@ -53,7 +53,7 @@ def explain(
         places = [found.divergence.python, found.divergence.r] if found.divergence else []
         suspects = [place.where for place in places]
         for sides, dispute in budget.limiting(runner).disputes(trial):
-            search = find_causes(sides, dispute, budget, evidence_for(sides), suspects, edit_search)
+            search = find_causes(sides, dispute, budget, evidence_for(sides), suspects, proof_type)
             # Each cause is kept as soon as it is proved, since the time may run out.
             for cause in search:
                 found.causes.append(cause)

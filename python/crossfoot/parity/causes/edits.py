@@ -17,7 +17,6 @@ from crossfoot.core.judge import compare_outcomes
 from crossfoot.core.quiet import quiet_arithmetic
 from crossfoot.parity.budget import DEFAULT_SECONDS
 from crossfoot.parity.causes.cause import Cause
-from crossfoot.parity.causes.evidence import Evidence
 from crossfoot.parity.causes.movement import largest_gap
 from crossfoot.parity.causes.proof import (
     EXACTLY,
@@ -30,7 +29,6 @@ from crossfoot.parity.causes.proof import (
     is_closer,
     separation,
 )
-from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Trial
 
 # At most so many pairs of options are tried: in all, and with their options in two calls.
@@ -50,24 +48,20 @@ _MOST_ROWS = 300
 class EditSearch:
     """Search for small edits that make two functions agree, and keep what is proved in `causes`.
 
-    `candidates` lists the edits to try in each function, which were proposed from `clues`. Those on
-    the lines in `suspects`, such as "port.py:12", are tried first.
+    `proof` runs the functions and judges the edits. `candidates` lists those to try in each
+    function, which were proposed from `clues`. Those on the lines in `suspects`, such as
+    "port.py:12", are tried first.
     """
-
-    proof_type = EditProof
 
     def __init__(
         self,
-        runner: Runner,
-        trial: Trial,
+        proof: EditProof,
         candidates: Sequence[list[CandidateEdit]],
-        evidence: Evidence,
         suspects: Collection[str],
         clues: Clues,
     ) -> None:
-        self.runner, self.trial, self._clues = runner, trial, clues
-        self.proof = self.proof_type(runner, trial, evidence)
-        self._suspects = set(suspects)
+        self.proof, self.trial, self._clues = proof, proof.trial, clues
+        self._suspects = set(proof.evidence.suspects(suspects))
         self._candidates = [[each for each in side if each.kind != "seed"] for side in candidates]
         # For each side, these hold the attempt with each single candidate, and those that had an
         # effect.
@@ -285,9 +279,9 @@ class EditSearch:
         for attempt in (self.proof.attempt(_on(0), self.trial), *self._alone[0].values()):
             if attempt.has_only_options and not attempt.trial.left.ok:
                 failed.setdefault(attempt.trial.left.message, attempt.edits)
-        if failed and isinstance(self.runner.left, Adjustable):
+        if failed and isinstance(self.proof.runner.left, Adjustable):
             clues = replace(self._clues, errors=tuple(failed))
-            named = self.runner.left.candidates(self.trial.call, DEFAULT_SECONDS, clues)
+            named = self.proof.runner.left.candidates(self.trial.call, DEFAULT_SECONDS, clues)
             for option in named:
                 first = failed[option.prompted_by]
                 if all(_in_one_call(x, option) and not _clash(x, option) for x in first):

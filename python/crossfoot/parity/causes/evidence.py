@@ -1,25 +1,30 @@
 """Supply further inputs on which to test a suspected cause. Each set is run when first needed."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 
-from crossfoot.core.function import Call
-from crossfoot.parity.arrays import numeric_arguments
-from crossfoot.parity.causes.movement import movable_arguments
-from crossfoot.parity.causes.precision import Shift, shifted
+from crossfoot.core.differences import Leaf
+from crossfoot.parity.causes.arguments import argument_cause
+from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.causes.relations import relation
 from crossfoot.parity.edge_cases import EdgeCase
+from crossfoot.parity.runner import Runner
 from crossfoot.parity.trial import Trial
 
 # A cause must hold on this many trials besides the one that is being explained.
 FEWEST_FURTHER = 4
+_MOST_FIELDS = 20
 
 
 class Evidence:
-    """Evidence holds the further trials on which a suspected cause must hold before it is reported.
+    """Evidence holds further trials of two functions, and finds the causes that those can prove.
 
     This base class has only `ordinary`, the trials that `run_ordinary` returns, such as those of a
-    task's inputs in `check`. `FreshEvidence` fills the other sets of trials too.
+    task's inputs in `check`. `FreshEvidence` fills the other sets of trials, and describes them.
     """
+
+    # This is true if edits are worth trying even though a side draws random numbers.
+    edits_random_code = True
 
     def __init__(self, run_ordinary: Callable[[], list[Trial]]) -> None:
         self._run_ordinary = run_ordinary
@@ -27,11 +32,6 @@ class Evidence:
     @cached_property
     def ordinary(self) -> list[Trial]:
         return self._run_ordinary()
-
-    def shifts(self, call: Call) -> list[Shift]:
-        """List the ways to move the numbers of `call` a little, in a test for lost digits."""
-        choices = dict.fromkeys([*movable_arguments(call), frozenset(numeric_arguments(call))])
-        return [partial(shifted, call, keys) for keys in choices]
 
     @cached_property
     def alike(self) -> list[Trial]:
@@ -65,3 +65,46 @@ class Evidence:
     def is_doubtful(self, trial: Trial) -> bool:
         """Tell whether the input of `trial` may be one that the functions are not meant for."""
         return False
+
+    def suspects(self, traced: Collection[str]) -> Collection[str]:
+        """Return the lines to edit first, given the `traced` lines at which the two sides part."""
+        return traced
+
+    def numerical_cause(self, runner: Runner, trial: Trial) -> Cause | None:
+        """Return the cause if floating-point arithmetic explains `trial`, or else None.
+
+        The proof needs inputs near to the given one, which only a subclass can make.
+        """
+        return None
+
+    def structural_causes(self, runner: Runner, trial: Trial) -> list[Cause]:
+        """Return the causes that lie in what the functions compute, such as a missing factor."""
+        return self._shared_causes(runner, trial)
+
+    def _shared_causes(
+        self, runner: Runner, trial: Trial, unusual: Sequence[Trial] = ()
+    ) -> list[Cause]:
+        """Return the causes that hold on `trial` and on the ordinary and `unusual` trials alike.
+
+        Each is a factor, an offset or a rearrangement in one result field, or a change to the left
+        function's arguments, such as swapping two.
+        """
+        both = [trial, *(each for each in self.ordinary if each.left.ok)]
+        failing = trial.findings.failing
+        enough = len(both) > FEWEST_FURTHER
+        fields = failing[:_MOST_FIELDS] if enough else []
+        found = (relation(runner, leaf.path, both, unusual) for leaf in fields)
+        causes = [cause for cause in found if cause]
+        explained = bool(causes) and len(causes) == len(failing) and not trial.findings.mismatches
+        # Swapped arguments often show as the opposite sign, which is the lesser explanation.
+        if explained and not any(map(_has_opposite_signs, failing)):
+            return causes
+        agreeing = [each for each in unusual if each.agrees]
+        swapped = trial.right.ok and argument_cause(runner, [trial, *self.ordinary], agreeing)
+        return [swapped] if swapped else causes
+
+
+def _has_opposite_signs(leaf: Leaf) -> bool:
+    if not (leaf.numeric and leaf.same_shape):
+        return False
+    return bool(leaf.tolerance.allows(-leaf.left, leaf.right)[leaf.wrong].all())

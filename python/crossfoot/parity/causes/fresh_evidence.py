@@ -1,14 +1,23 @@
 """Generate the inputs on which a suspected cause is tested for a `Pair`, by varying one call."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crossfoot.core.function import Call
+from crossfoot.parity.arrays import numeric_arguments
+from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.evidence import FEWEST_FURTHER, Evidence
+from crossfoot.parity.causes.excuses import really_differs
+from crossfoot.parity.causes.inputs import input_causes
+from crossfoot.parity.causes.movement import largest_gap, movable_arguments
+from crossfoot.parity.causes.overflow import out_of_range
+from crossfoot.parity.causes.precision import lost_digits, shifted
+from crossfoot.parity.causes.rounding import rounding
 from crossfoot.parity.edge_cases import EdgeCase
 from crossfoot.parity.fresh import dates
 from crossfoot.parity.fresh.changes import InputChange, ordinary_changes
@@ -22,6 +31,8 @@ _FURTHER = 8
 # Every second input keeps the given spacing, and seven of those start on the seven weekdays.
 _FURTHER_WITH_DATES = 14
 _PROBES, _MANY, _MOST_ROWS = 3, 30, 1000
+# Numbers that are moved by up to this share are no longer close to each other.
+_NEARBY, _FAR_WIDER = 0.05, 1000
 
 
 class FreshEvidence(Evidence):
@@ -39,6 +50,22 @@ class FreshEvidence(Evidence):
         """
         super().__init__(lambda: self._ordinary[0])
         self._runner, self._given, self._model = runner, given, model
+
+    def numerical_cause(self, runner: Runner, trial: Trial) -> Cause | None:
+        if noise := rounding(runner, trial):
+            # Two formulas can meet within rounding, as log(b / a) and b / a - 1 do for b near a.
+            return None if _differ_widely_nearby(runner, trial) else noise
+        call = trial.call
+        choices = dict.fromkeys([*movable_arguments(call), frozenset(numeric_arguments(call))])
+        shifts = [partial(shifted, call, keys) for keys in choices]
+        return lost_digits(runner, trial, shifts) or out_of_range(runner, trial)
+
+    def structural_causes(self, runner: Runner, trial: Trial) -> list[Cause]:
+        if not self.ordinary:
+            return []
+        if not self._shared_causes(runner, trial):
+            return input_causes(runner, trial, self.ordinary, self.refused)
+        return self._shared_causes(runner, trial, self.unusual)
 
     @cached_property
     def _ordinary(self) -> tuple[list[Trial], bool]:
@@ -227,6 +254,15 @@ class FreshEvidence(Evidence):
             if trial.right.status in ("timeout", "crash"):
                 return
             yield trial
+
+
+def _differ_widely_nearby(runner: Runner, trial: Trial) -> bool:
+    for keys in movable_arguments(trial.call):
+        nearby = runner.trial(shifted(trial.call, keys, _NEARBY))
+        if nearby.left.ok and nearby.right.ok:
+            is_wider = _FAR_WIDER * largest_gap(trial) < largest_gap(nearby) < math.inf
+            return is_wider and really_differs(runner, nearby)
+    return False
 
 
 def _missing(trial: Trial) -> int:

@@ -4,15 +4,15 @@ The gap must go with the edge case. Ordinary inputs agree, the same inputs diffe
 is put into them, and the given input agrees once the edge case is taken out of it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 
 import numpy as np
 
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.excuses import really_differs
-from crossfoot.parity.causes.fresh_evidence import FreshEvidence
 from crossfoot.parity.causes.movement import largest_gap
+from crossfoot.parity.fresh.changes import InputChange
 from crossfoot.parity.fresh.edge_cases import EdgeCasesAt, edge_cases_in, inputs_with, without
 from crossfoot.parity.nesting import argument_name
 from crossfoot.parity.runner import Runner
@@ -34,8 +34,9 @@ _NOISE = 1e-13
 _FAR_LARGER = 1000
 
 
-def input_causes(runner: Runner, trial: Trial, evidence: FreshEvidence) -> list[Cause]:
-    ordinary = evidence.ordinary
+def input_causes(
+    runner: Runner, trial: Trial, ordinary: Sequence[Trial], refused: Collection[InputChange]
+) -> list[Cause]:
     if not really_differs(runner, trial) or any(really_differs(runner, each) for each in ordinary):
         return []
     if is_only_magnified(largest_gap(trial), [largest_gap(each) for each in ordinary]):
@@ -43,7 +44,7 @@ def input_causes(runner: Runner, trial: Trial, evidence: FreshEvidence) -> list[
     proved = {
         edge_case: addresses
         for edge_case, addresses in edge_cases_in(trial.call).items()
-        if _brings_the_gap(runner, trial, {edge_case: addresses}, evidence)
+        if _brings_the_gap(runner, trial, {edge_case: addresses}, refused)
     }
     implied = {name for better in proved for name in _IMPLIES.get(better.name, ())}
     proved = {c: addresses for c, addresses in proved.items() if c.name not in implied}
@@ -71,11 +72,11 @@ def is_only_magnified(gap: float, ordinary_gaps: Sequence[float]) -> bool:
 
 
 def _brings_the_gap(
-    runner: Runner, trial: Trial, edge_cases: EdgeCasesAt, evidence: FreshEvidence
+    runner: Runner, trial: Trial, edge_cases: EdgeCasesAt, refused: Collection[InputChange]
 ) -> bool:
     """Tell whether the functions differ on new inputs with `edge_cases`, and agree without them."""
     controls, differing = [], 0
-    for ordinary, call in islice(inputs_with(edge_cases, trial.call, evidence.refused), _TRIES):
+    for ordinary, call in islice(inputs_with(edge_cases, trial.call, refused), _TRIES):
         controls.append(ordinary)
         differing += really_differs(runner, runner.trial(call))
         if differing == _FEWEST_DIFFERING:
