@@ -149,6 +149,16 @@ def test_an_endless_loop_is_stopped():
     assert (finding.verdict, "raise timeout=" in finding.message) == ("unchecked", True)
 
 
+def test_a_function_in_doubt_is_told_how_to_be_judged():
+    code = "def cost(X, y, theta): return np.mean(np.log(1 + np.exp(-y * (X @ theta) / 1e9)))"
+    assert 'pass task="cost".' in check(typed(code, "cost")).message
+
+
+def test_an_error_that_names_an_option_is_quoted_unchanged():
+    code = "def computeCost(X, y, theta): raise NameError('no --timeout')"
+    assert "no --timeout" in check(typed(code)).message
+
+
 def test_bad_arguments_are_told():
     assert "task=" in check(max).message
     with pytest.raises(TypeError, match="takes a function"):

@@ -9,7 +9,7 @@ import random
 import re
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -106,7 +106,8 @@ def judge(
     data = data | {f.name: f.read_bytes() for f in files if f.stat().st_size <= 10 * MOST_CODE}
     without_results = copy.copy(exercise)
     without_results.finders = []
-    options = CheckOptions(without_results, {name: role} if role else {}, limits=limits)
+    mapping = {name: role} if role else {}
+    options = CheckOptions(without_results, mapping, limits=limits, option_spelling="{}=")
     report = check_solution(Handin(name, None, lambda _: Submission([*sources], data)), options)
     if report.fault:
         raise CrossfootError(f"{name} could not be checked:\n{report.fault}")
@@ -121,6 +122,9 @@ def judge(
         advice = f"crossfoot cannot tell which task it is for. Give task= one of {tasks}."
         lines = report.obstacles if role else [advice]
         return _worded("unchecked", [], f"{name} could not be checked", lines)
+    if finding.is_in_doubt:
+        advice = f'To have it judged all the same, pass task="{finding.role}".'
+        finding = replace(finding, teacher_notes=(advice,))
     pitfalls = finding.pitfall_names
     headline = f"{name} {finding.state}" + (f": {', '.join(pitfalls)}" if pitfalls else "")
     advised = report.teacher_notes if finding.verdict == "unchecked" else []
@@ -130,10 +134,7 @@ def judge(
 def _worded(
     verdict: Verdict, pitfalls: list[str], headline: str, lines: Sequence[str]
 ) -> FunctionFinding:
-    """Return the finding, with the command's options in `lines` spelled as arguments of `check`."""
-    text = re.sub(r"--map ([^\s=]+)=\w+", r'task="\1"', "\n".join(lines))
-    text = re.sub(r"--(timeout|memory)\b", r"\1=", text)
-    message = f"{headline}\n{textwrap.indent(text, '  ')}".rstrip()
+    message = "\n".join([headline, *(textwrap.indent(line, "  ") for line in lines)]).rstrip()
     return FunctionFinding(verdict, pitfalls, printable(message))
 
 

@@ -36,7 +36,7 @@ def compare(
     mismatches, seen = pairing.mismatches, pairing.seen
     leaves: list[Leaf] = []
     for whole in _arranged(pairing.paired, rules):
-        whole = _with_labels_checked(whole, mismatches)
+        whole = _with_labels_checked(whole, rules, mismatches)
         for part in _parts(whole, rules):
             seen.add(part.path)
             leaves.append(_leaf(part, rules))
@@ -74,7 +74,7 @@ def _arranged(paired: list[Paired], rules: Rules) -> list[Paired]:
     return result
 
 
-def _with_labels_checked(paired: Paired, mismatches: list[Difference]) -> Paired:
+def _with_labels_checked(paired: Paired, rules: Rules, mismatches: list[Difference]) -> Paired:
     """Add a mismatch for each axis whose labels differ between the sides, or differ in order.
 
     If only the order differs, the returned left side is in the right side's order, so that values
@@ -91,7 +91,7 @@ def _with_labels_checked(paired: Paired, mismatches: list[Difference]) -> Paired
         if positions.keys() == set(wanted):
             left = left.taking([positions[key] for key in wanted], axis)
             freedom = "column order" if axis else "order" if paired.table is None else "row order"
-            detail = f'in another order; if that is arbitrary, pass up_to="{freedom}"'
+            detail = f"in another order; if that is arbitrary, pass {rules.spell_up_to(freedom)}"
         start = _first_to_show(ours.names, theirs.names)
         sides = (f"names {show_names(labels.names, start)}" for labels in (ours, theirs))
         path = paired.path if paired.table is None else paired.table

@@ -35,7 +35,10 @@ class Difference:
     only_on: int | None = field(default=None, repr=False, kw_only=True)
 
     def describe(self, left_label: str, right_label: str) -> str:
-        text = f"{self.path or 'value'}: {left_label} {self.left}, {right_label} {self.right}"
+        return f"{self.path or 'value'}: {self.describe_sides(left_label, right_label)}"
+
+    def describe_sides(self, left_label: str, right_label: str) -> str:
+        text = f"{left_label} {self.left}, {right_label} {self.right}"
         return f"{text} ({self.detail})" if self.detail else text
 
 

@@ -51,6 +51,8 @@ class Rules:
     rename: Mapping[str, str] = field(default_factory=dict)
     # Numbers agree if they round to the same number at these decimals.
     decimals: Mapping[str, int] = field(default_factory=dict)
+    # This is true if the user gave the rules on the command line, and not to a `Pair`.
+    from_command: bool = False
 
     @classmethod
     def of(
@@ -67,7 +69,8 @@ class Rules:
         """Build rules from the options of `crossfoot.Pair`. Raise ValueError if one is invalid."""
         freedoms = {path: frozenset(_words(words)) for path, words in _by_field(up_to).items()}
         for word in sorted(frozenset().union(*freedoms.values()) - set(FREEDOMS)):
-            raise ValueError(f"up_to cannot be {word!r}. Choose from: {', '.join(FREEDOMS)}.")
+            known = ", ".join(FREEDOMS)
+            raise ValueError(f"Nothing can be compared up to {word!r}. Choose from: {known}.")
         new_names = _new_names({} if rename is None else rename)
         columns = tuple(
             dict.fromkeys(new_names.get(key, key) for key in map(spell_label, _words(keys)))
@@ -102,6 +105,10 @@ class Rules:
         "*". Fields under one key get the same change of sign or order.
         """
         return _nearest_name(self.up_to, path)
+
+    def spell_up_to(self, freedom: str) -> str:
+        """Return what the user would type to allow `freedom`, such as `up_to="order"`."""
+        return f'--up-to "{freedom}"' if self.from_command else f'up_to="{freedom}"'
 
     def matches_terms(self, path: str) -> bool:
         return TERM_NAMES in self.up_to.get(self.up_to_owner(path), ())

@@ -105,14 +105,19 @@ class Compared:
         if uneven and self.rows and self.rows[0] != self.rows[1]:
             left, right = (f"has {count:,}" for count in self.rows)
             uneven = [Difference("rows", left, right, "a --key among its columns shows which")]
-        found = (replace(x, detail=with_options(x.detail)) for x in self.findings.mismatches)
-        return [*found, *uneven, *self._other_currencies()]
+        return [*self.findings.mismatches, *uneven, *self._other_currencies()]
 
     @property
     def first_difference(self) -> Difference:
         """Return the widest gap in the first column that differs, or else the first mismatch."""
         first = self.differing[0].difference() if self.differing else self.mismatches[0]
         return replace(first, detail="")
+
+    def describe_inside(self, labels: tuple[str, str]) -> str:
+        """Describe the first difference without the result's own name: "[2]: Python 1, R 3"."""
+        first = self.first_difference
+        part = first.path if self.rows else first.path.removeprefix(self.names[1])
+        return f"{part}: {_sides(first, labels)}" if part else _sides(first, labels)
 
     def _other_currencies(self) -> Iterator[Difference]:
         """Yield a difference for each column that has $5 on one side and €5 on the other."""
@@ -163,16 +168,15 @@ def spells_terms_apart(leaf: Leaf) -> bool:
     return are_texts and list(map(matching_terms(ours, theirs).get, ours)) == theirs
 
 
-def with_options(hint: str) -> str:
-    """Spell a hint's `up_to="order"`, which is for a `Pair`, as the command's `--up-to "order"`."""
-    return hint.replace('up_to="', '--up-to "')
-
-
 def describe(difference: Difference, labels: tuple[str, str]) -> str:
     """Put a difference into words, such as "age: only R has it"."""
+    return f"{difference.path or 'value'}: {_sides(difference, labels)}"
+
+
+def _sides(difference: Difference, labels: tuple[str, str]) -> str:
     if difference.only_on is not None:
-        return f"{difference.path}: only {labels[difference.only_on]} has it"
-    return difference.describe(*labels)
+        return f"only {labels[difference.only_on]} has it"
+    return difference.describe_sides(*labels)
 
 
 @dataclass(frozen=True)

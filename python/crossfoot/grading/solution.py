@@ -47,6 +47,8 @@ class CheckOptions:
     runs_scripts: bool = True
     # The user's --accept allows these pitfalls.
     accepted: Collection[Pitfall] = ()
+    # Advice spells an option so: "--timeout" for the command, and "timeout=" in a session.
+    option_spelling: str = "--{}"
 
     @property
     def patience(self) -> Patience:
@@ -88,7 +90,9 @@ def check_solution(handin: Handin, options: CheckOptions) -> SolutionReport:
                 except SandboxLost as lost:
                     report.obstacles.append(f"Its code could not be loaded: {lost}.")
                     sandbox.remedies.add(RAISE_MEMORY)
-            report.teacher_notes.extend(sorted(sandbox.remedies) if report.to_review else ())
+            if report.to_review:
+                names = {x: options.option_spelling.format(x) for x in ("timeout", "memory")}
+                report.teacher_notes.extend(x.format_map(names) for x in sorted(sandbox.remedies))
     _drop_untouched_files(report)
     if options.exercise.is_practice:
         report.notes.append(_ONLY_PRACTICE)

@@ -46,6 +46,8 @@ class Finding:
     doubt: str = ""
     # These notes are for whoever runs the command, and are kept off a student's page.
     teacher_notes: tuple[str, ...] = ()
+    # The function may be meant for something else, and is judged only if the user names its task.
+    is_in_doubt: bool = False
     # The fault lies only in this other function or result, which is charged for it.
     caused_by: str = ""
 

@@ -281,7 +281,7 @@ class Comparison:
         lines = []
         if self.wrong_side and not self.trial.judgements:
             lines.append(_BLAME[self.wrong_side])
-        lines += cause_lines(causes[:_MOST_CAUSES], most_edits)
+        lines += map(str, cause_lines(causes[:_MOST_CAUSES], most_edits))
         if explanation.unfinished:
             lines.append(explanation.unfinished)
         elif not causes and self.trial.differs:

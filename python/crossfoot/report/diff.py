@@ -17,15 +17,8 @@ from crossfoot.core.rules import TERM_NAMES
 from crossfoot.core.table import ROW_NAMES
 from crossfoot.core.tolerance import Tolerance, gaps_between
 from crossfoot.diffing.lone_rows import LoneRows, lone_rows
-from crossfoot.diffing.result import (
-    Compared,
-    Diff,
-    ResultKind,
-    describe,
-    spells_terms_apart,
-    with_options,
-)
-from crossfoot.parity.causes.cause import cause_lines
+from crossfoot.diffing.result import Compared, Diff, ResultKind, describe, spells_terms_apart
+from crossfoot.parity.causes.cause import ExplanationLine, cause_lines
 from crossfoot.report import terminal
 from crossfoot.report.text import plural
 
@@ -94,17 +87,15 @@ def problems(diff: Diff, most: int | None = None) -> list[str]:
     return reasons + [f"To leave {them} out, add: --ignore {shlex.quote(names)}"] * bool(count)
 
 
-def explanation_lines(diff: Diff) -> list[str]:
-    """Return lines of text that say where the two scripts' values first differ, and why.
-
-    Quoted code is indented. The list is empty if `diff` has no explanation.
-    """
+def explanation_lines(diff: Diff) -> list[ExplanationLine]:
+    """Return the lines that say where the two scripts' values first differ, and why, if any do."""
     if (found := diff.explanation) is None:
         return []
-    lines = [found.parting.sentence, *(f"  {place}" for place in found.parting.places)]
-    lines += map(with_options, cause_lines(found.leading_causes))
+    lines = [ExplanationLine(found.parting.sentence)]
+    lines += [ExplanationLine(str(place), "code") for place in found.parting.places]
+    lines += cause_lines(found.leading_causes)
     if found.unfinished or not found.causes:
-        lines.append(found.unfinished or "Cause not identified.")
+        lines.append(ExplanationLine(found.unfinished or "Cause not identified."))
     return lines
 
 
@@ -123,19 +114,18 @@ def folded_sentence(diff: Diff, most: int) -> str:
     )
 
 
-def _other_differences(diff: Diff, most: int) -> list[str]:
-    """Return a title and a line for each differing result that does not follow from the first."""
+def _other_differences(diff: Diff, most: int) -> Iterator[ExplanationLine]:
+    """Yield a title and a line for each differing result that does not follow from the first."""
     if (found := diff.explanation) is None or not (others := found.others):
-        return []
-    verb = "differ" + "s" * (len(others) == 1)
-    lines = [f"{plural(len(others), 'other result')} {'still ' * found.is_mended}{verb}:"]
+        return
+    count, verb = plural(len(others), "other result"), "differ" + "s" * (len(others) == 1)
+    yield ExplanationLine(f"{count} {'still ' * found.is_mended}{verb}:")
     for each in others[:most]:
         place = found.differing[each]
         name = place if place in each.names else f"{each.names[1]} ({place})"
-        told = describe(each.first_difference, diff.labels)
-        told = told.removeprefix(each.names[1]).removeprefix(": ")
-        lines.append(f"  {name}: {told}")
-    return lines + [f"  and {len(others) - most:,} more"] * (len(others) > most)
+        yield ExplanationLine(f"{name}: {each.describe_inside(diff.labels)}", "code")
+    if len(others) > most:
+        yield ExplanationLine(f"and {len(others) - most:,} more", "code")
 
 
 def sections(diff: Diff, most: int) -> list[Section]:
@@ -384,12 +374,12 @@ def _rtol_for(digits: Digits) -> float:
     return 5 * 10.0**-digits.count
 
 
-def _print_section(section: Section, explanation: Sequence[str] = ()) -> None:
+def _print_section(section: Section, explanation: Sequence[ExplanationLine] = ()) -> None:
     terminal.say(section.heading, _STYLES[section.tone])
     for mismatch in section.mismatches:
         terminal.say(mismatch, indent=2)
     for line in explanation:
-        (terminal.code if line.startswith("  ") else terminal.say)(line)
+        (terminal.say if line.kind == "prose" else terminal.code)(str(line))
     if section.mismatches or section.listings or explanation or not section.remarks:
         terminal.say()
     for listing in section.listings:
@@ -410,9 +400,9 @@ def print_diff(diff: Diff, most: int, in_full: bool = False) -> None:
         first, *later = found.differing
         lines = explanation_lines(diff)
         if later:
-            lines += ["", *filter(None, [folded_sentence(diff, most)])]
+            lines += map(ExplanationLine, ["", *filter(None, [folded_sentence(diff, most)])])
             lines += _other_differences(diff, most)
-            lines += [] if in_full else ["To see each in full, add: --all"]
+            lines += [] if in_full else [ExplanationLine("To see each in full, add: --all")]
         _print_section(section_of(first, diff.labels, most), lines)
         for each in later if in_full else ():
             _print_section(section_of(each, diff.labels, most))

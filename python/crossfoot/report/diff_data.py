@@ -16,7 +16,7 @@ from crossfoot.core.forms import NumberType, spell_cell
 from crossfoot.core.keys import KeyedSide, Rows
 from crossfoot.core.tolerance import LARGEST_DOUBLE
 from crossfoot.diffing.lone_rows import lone_rows
-from crossfoot.diffing.result import Compared, Diff, DiffExplanation, with_options
+from crossfoot.diffing.result import Compared, Diff, DiffExplanation
 from crossfoot.report.diff import largest_gaps, problems, verdict
 
 _BATCH = 10_000
@@ -55,11 +55,7 @@ def _explanation(found: DiffExplanation | None) -> dict[str, Any]:
         {"file": x.file, "cell": x.cell, "line": x.line, "code": x.code} for x in parting.places
     ]
     causes = [
-        {
-            "kind": cause.kind,
-            "sentence": with_options(cause.sentence),
-            "edits": list(map(vars, cause.edits)),
-        }
+        {"kind": cause.kind, "sentence": cause.sentence, "edits": list(map(vars, cause.edits))}
         for cause in found.causes
     ]
     options = (cause for cause in causes if cause["kind"] in ("option", "edit"))

@@ -10,7 +10,7 @@ import numpy as np
 from crossfoot.core.reading_pairs import left_out
 from crossfoot.core.readings import of_one_kind
 from crossfoot.core.table import readings_in
-from crossfoot.diffing.result import Compared, Diff, Uncompared, describe
+from crossfoot.diffing.result import Compared, Diff, Uncompared
 from crossfoot.diffing.shown.numbers import has_all
 from crossfoot.diffing.shown.pairing import ShownPairing, ValuePair, equally_many
 from crossfoot.diffing.shown.values import MODEL_RTOL, RunValue
@@ -207,8 +207,7 @@ class ModelPairing:
         for rival in (pairing.unsettled(rivals) or rivals)[:1]:
             compared = pairing.compare_values(pairing.pair_of(model, rival))
             if compared and not compared.agrees:
-                told = describe(compared.first_difference, self._diff.labels)
-                told = told.removeprefix(compared.names[1])
+                told = compared.describe_inside(self._diff.labels)
                 pairing.hints[model] = (
                     f"If it goes with {pairing.place(rival)}, they differ at {told}."
                 )

@@ -73,7 +73,7 @@ class Feedback:
         told = f"{name} does not give the answers of {task}, but {doubt}."
         advice = "If it is meant for something else, rename it."
         option = f"To have it judged all the same, pass --map {task}={name}."
-        return self._finding("unchecked", told, advice, teacher_notes=(option,))
+        return self._finding("unchecked", told, advice, teacher_notes=(option,), is_in_doubt=True)
 
     def judged_through(self, other: Finding) -> Finding:
         """Return a finding that rests on `other`, the finding on a caller or a callee.

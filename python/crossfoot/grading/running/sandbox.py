@@ -28,10 +28,11 @@ _QUOTA = Quota(megabytes=100, entries=1000)
 _MOST_FUNCTIONS = 500
 # A statement that was stopped is only begun again in a new process, so that it fails again.
 _BRIEF_SECONDS = 0.05
-RAISE_TIMEOUT = "If the code only needs longer, raise --timeout."
-RAISE_MEMORY = "If the code only needs more room, raise --memory."
+# `CheckOptions.option_spelling` fills in each option's name.
+RAISE_TIMEOUT = "If the code only needs longer, raise {timeout}."
+RAISE_MEMORY = "If the code only needs more room, raise {memory}."
 ADD_PACKAGE = (
-    "Install a missing Python package beside crossfoot, or raise --memory if its import fails. "
+    "Install a missing Python package beside crossfoot, or raise {memory} if its import fails. "
     "Name a missing R package in the packages of [tool.crossfoot], or use an R that has it."
 )
 

@@ -1,7 +1,7 @@
 """A cause is a proved reason for a difference."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from crossfoot.core.edits import SourceEdit
@@ -29,25 +29,41 @@ class Cause:
     blames: str | None = None
     # With all these changes to the source, the sides agree on fresh inputs.
     edits: tuple[SourceEdit, ...] = ()
+    # The sentence names these lines of code, such as "port.py:12".
+    places: tuple[str, ...] = field(default=(), repr=False)
 
     def __str__(self) -> str:
         return self.sentence
 
 
-def cause_lines(causes: Sequence[Cause], most_edits: int = 3) -> list[str]:
+@dataclass(frozen=True)
+class ExplanationLine:
+    """This is one line of a report on why two sides differ. Code is shown indented."""
+
+    text: str
+    # A line of code is "wrong" before an edit, and "right" after it.
+    kind: Literal["prose", "code", "wrong", "right"] = "prose"
+
+    def __str__(self) -> str:
+        return self.text if self.kind == "prose" else f"  {self.text}"
+
+
+def cause_lines(causes: Sequence[Cause], most_edits: int = 3) -> list[ExplanationLine]:
     """Return a line for each of `causes`, and below it the lines before and after its edits.
 
     Edits that several causes share are shown under the last. Only `most_edits` are shown in all.
     """
     lines = []
     for index, cause in enumerate(causes):
-        lines.append(f"Cause ({cause.kind}): {cause}")
+        lines.append(ExplanationLine(f"Cause ({cause.kind}): {cause}"))
         if any(later.edits == cause.edits for later in causes[index + 1 :]):
             continue
         for edit in cause.edits[:most_edits]:
-            place = "" if edit.where in cause.sentence else f"  ({edit.where})"
-            lines += [f"  - {edit.before}{place}", f"  + {edit.after}"]
+            place = "" if edit.where in cause.places else f"  ({edit.where})"
+            lines.append(ExplanationLine(f"- {edit.before}{place}", "wrong"))
+            lines.append(ExplanationLine(f"+ {edit.after}", "right"))
         if (hidden := len(cause.edits) - most_edits) > 0:
-            lines[-1] += f"  ({hidden} more in the cause's edits)"
+            more = f"({hidden} more in the cause's edits)"
+            lines[-1] = replace(lines[-1], text=f"{lines[-1].text}  {more}")
         most_edits = max(0, most_edits - len(cause.edits))
     return lines

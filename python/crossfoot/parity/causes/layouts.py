@@ -9,6 +9,7 @@ import numpy as np
 
 from crossfoot.core.arrangement import arrange_like
 from crossfoot.core.differences import Leaf
+from crossfoot.core.rules import Rules
 from crossfoot.core.tolerance import Tolerance
 from crossfoot.parity.causes.movement import magnitude
 
@@ -39,7 +40,7 @@ def _free(freedoms: tuple[str, ...], left: Any, right: Any) -> Any:
     return arrange_like(left, right, freedoms)
 
 
-def _layouts() -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
+def _layouts(rules: Rules) -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
     """Yield rearrangements that may turn the left result into the right, the most specific first.
 
     Each is a description, such as "transposed", and a function of the left and the right array.
@@ -65,10 +66,12 @@ def _layouts() -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
         "row sign": "up to a sign per row",
     }
     for freedom, words in signs.items():
-        yield f'{words} (if that is arbitrary, pass up_to="{freedom}")', partial(_free, (freedom,))
+        hint = f"if that is arbitrary, pass {rules.spell_up_to(freedom)}"
+        yield f"{words} ({hint})", partial(_free, (freedom,))
+    hint = f"{rules.spell_up_to('column sign')} allows for the signs"
     for text in ("transposed", "with its columns in reverse order"):
         yield (
-            f'{text}, up to a sign per column (up_to="column sign" allows for the signs)',
+            f"{text}, up to a sign per column ({hint})",
             partial(
                 lambda move, left, right: _free(("column sign",), move(left, right), right),
                 moves[text],
@@ -90,7 +93,7 @@ def _reorderings() -> Iterator[tuple[str, Callable[[Any, Any], Any]]]:
     yield "with its cells reordered", partial(_free, ("order",))
 
 
-def layout_of(leaves: Sequence[Leaf]) -> str | None:
+def layout_of(leaves: Sequence[Leaf], rules: Rules) -> str | None:
     """Name one rearrangement, such as "transposed", that turns the left results into the right.
 
     `leaves` holds the same result field from several trials. Return None if none fits them all.
@@ -103,7 +106,7 @@ def layout_of(leaves: Sequence[Leaf]) -> str | None:
         return None
     # Any two rankings hold the same numbers, so that one is the other reordered says nothing.
     rankings = all(leaf.numeric and _is_ranking(leaf.right) for leaf in leaves)
-    for text, move in _layouts() if rankings else chain(_layouts(), _reorderings()):
+    for text, move in chain(_layouts(rules), () if rankings else _reorderings()):
         try:
             if all(equal(move(leaf.left, leaf.right), leaf.right, leaf) for leaf in leaves):
                 return text

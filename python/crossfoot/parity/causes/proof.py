@@ -183,6 +183,7 @@ class EditProof:
             "option" if attempt.has_only_options else "edit",
             f"They agree once {self._words(attempt.change)}, {proof}.",
             edits=edits_of(replacements) if has_source else (),
+            places=tuple(place for edit in attempt.edits for place in edit.places),
         )
 
     def _is_beyond_chance(self, attempt: EditAttempt, fixed: Sequence[Trial]) -> bool:

@@ -77,7 +77,7 @@ def seed_cause(
         if other and _cover_the_gap(trial, {side: [other]}):
             label = capitalized(runner.sides[side].label)
             told = f"{label} gives another answer when {option.subject} gets another seed"
-            return Cause("random", f"{told} ({', '.join(option.places)}).")
+            return Cause("random", f"{told} ({', '.join(option.places)}).", places=option.places)
     return None
 
 

@@ -54,7 +54,7 @@ def relation(
             return Cause("offset", f"{subject} {told}{where}, {proof}.")
         if factor := _factor(leaves, trials):
             return Cause("factor", f"{subject} {factor}{where}, {proof}.")
-    if layout := layout_of(leaves):
+    if layout := layout_of(leaves, runner.rules):
         return Cause("layout", f"{subject} {layout}, {proof}.")
     for other in trials[0].findings.failing:
         twins = [next((x for x in t.findings.leaves if x.path == other.path), None) for t in trials]
