@@ -17,12 +17,13 @@ def write_gradebook(path: Path, gradebook: Gradebook, checked: Checked) -> None:
     claims = Counter(each.id for enrolments in found for each in enrolments)
     grades, unmatched = {}, []
     names: dict[str, list[str]] = defaultdict(list)
-    for report, enrolments in zip(checked.reports, found, strict=True):
+    for solution, enrolments in zip(checked.solutions, found, strict=True):
+        report = solution.report
         if not enrolments or any(claims[each.id] > 1 for each in enrolments):
             why = "has an id that two rows or two solutions share" if enrolments else "has no row"
-            unmatched.append(f"\n  {report.path} {why}. Points: {checked.score_text(report)}.")
+            unmatched.append(f"\n  {report.path} {why}. Points: {solution.score_text}.")
             continue
-        grade = gradebook.scaled(checked.confirmed(report) / (checked.out_of(report) or 1))
+        grade = gradebook.scaled(solution.confirmed / (solution.out_of or 1))
         for each in enrolments:
             if why := each.locked or ("the work needs your review" if report.to_review else ""):
                 names[f"Unchanged, since {why}"].append(each.name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from crossfoot.exercises.exercise import Exercise
@@ -24,6 +25,42 @@ _STYLES = {
 
 
 @dataclass(frozen=True)
+class ScoredSolution:
+    """This holds the report on one learner's solution, with the points that it has earned."""
+
+    report: SolutionReport
+    marks: list[scores.Mark]
+    # These list the tasks for which the solution has some work, and those for which it has none.
+    found: list[str]
+    not_found: list[str]
+    confirmed: float
+    out_of: float
+
+    @property
+    def score(self) -> float | None:
+        return None if self.report.outcome == "unchecked" else self.confirmed
+
+    @property
+    def score_text(self) -> str:
+        told = f"{self.confirmed:g} of {self.out_of:g}"
+        return f"{told} confirmed" if self.report.to_review else told
+
+    @property
+    def passes(self) -> bool:
+        return self.report.passes and self.confirmed == self.out_of
+
+    @property
+    def result(self) -> str:
+        """Return the outcome as a word: "incomplete" if missing tasks are the only fault."""
+        report = self.report
+        is_right = report.findings and all(each.outcome == "passed" for each in report.findings)
+        is_partial = report.lacking or any(mark.earned < mark.points for mark in self.marks)
+        if is_right and is_partial and not report.obstacles:
+            return "incomplete"
+        return _RESULTS[report.outcome]
+
+
+@dataclass(frozen=True)
 class Checked:
     """This holds the results of a run of `crossfoot check`, with a report for each solution.
 
@@ -39,7 +76,22 @@ class Checked:
     names_mistakes: bool = True
     counts_all_tasks: bool = False
 
-    @property
+    @cached_property
+    def solutions(self) -> list[ScoredSolution]:
+        return list(map(self.scored, self.reports))
+
+    def scored(self, report: SolutionReport) -> ScoredSolution:
+        """Add up a solution's points. If no task is asked for, only those that were found count."""
+        marks = scores.marks(report, self.exercise, self.required)
+        marked = {mark.name for mark in marks if mark.findings}
+        found = [role for role in self.roles if role in marked or report.in_role(role)]
+        not_found = [role for role in self.roles if role not in found]
+        counts_all = self.counts_all_tasks or self.required or not report.passes
+        confirmed = sum(mark.earned for mark in marks)
+        out_of = sum(mark.points for mark in marks if counts_all or mark.findings)
+        return ScoredSolution(report, marks, found, not_found, confirmed, out_of)
+
+    @cached_property
     def roles(self) -> list[str]:
         return list(dict.fromkeys([*scores.main_tasks(self.exercise), *self.required]))
 
@@ -48,8 +100,8 @@ class Checked:
         script = ["script"] if self.exercise.finders else []
         return ["solution", "result", *self.roles, *script, "mistakes"]
 
-    def row(self, report: SolutionReport) -> list[str]:
-        marked = {mark.name: mark.findings for mark in self.marks(report)}
+    def row(self, solution: ScoredSolution) -> list[str]:
+        report, marked = solution.report, {mark.name: mark.findings for mark in solution.marks}
         verdicts = [_worst(marked.get(r) or report.in_role(r), "not found") for r in self.roles]
         verdicts += [_worst(report.results, "")] if self.exercise.finders else []
         names = [name for finding in report.findings for name in finding.pitfall_names]
@@ -57,61 +109,25 @@ class Checked:
         unnamed += [] if names else [r for r in report.results if r.verdict == "wrong"]
         if self.names_mistakes:
             names += [finding.cause or "not identified" for finding in unnamed]
-        return [report.path, self.result(report), *verdicts, ", ".join(dict.fromkeys(names))]
+        return [report.path, solution.result, *verdicts, ", ".join(dict.fromkeys(names))]
 
     def table(self) -> list[list[str]]:
         """Return the headings and a row for each solution, with its score and who was late."""
-        rows = [self.headings, *map(self.row, self.reports)]
-        added = [["score", *map(self.score_text, self.reports)]]
+        rows = [self.headings, *map(self.row, self.solutions)]
+        added = [["score", *(solution.score_text for solution in self.solutions)]]
         if any(map(is_late, self.reports)):
             added.append(["late", *("late" if is_late(each) else "" for each in self.reports)])
         return [[*row[:2], *cells, *row[2:]] for row, *cells in zip(rows, *added, strict=True)]
 
-    def marks(self, report: SolutionReport) -> list[scores.Mark]:
-        return scores.marks(report, self.exercise, self.required)
-
-    def confirmed(self, report: SolutionReport) -> float:
-        return sum(mark.earned for mark in self.marks(report))
-
-    def score(self, report: SolutionReport) -> float | None:
-        return None if report.outcome == "unchecked" else self.confirmed(report)
-
-    def out_of(self, report: SolutionReport) -> float:
-        """Return the points of all tasks, or if none is asked for, of those that were found."""
-        counts_all = self.counts_all_tasks or self.required or not report.passes
-        return sum(mark.points for mark in self.marks(report) if counts_all or mark.findings)
-
-    def score_text(self, report: SolutionReport) -> str:
-        told = f"{self.confirmed(report):g} of {self.out_of(report):g}"
-        return f"{told} confirmed" if report.to_review else told
-
-    def passes(self, report: SolutionReport) -> bool:
-        return report.passes and self.confirmed(report) == self.out_of(report)
-
-    def result(self, report: SolutionReport) -> str:
-        """Return the outcome as a word: "incomplete" if missing tasks are the only fault."""
-        is_right = report.findings and all(each.outcome == "passed" for each in report.findings)
-        is_partial = report.lacking or any(m.earned < m.points for m in self.marks(report))
-        if is_right and is_partial and not report.obstacles:
-            return "incomplete"
-        return _RESULTS[report.outcome]
-
-    def tasks(self, report: SolutionReport, found: bool) -> list[str]:
-        """Return the tasks for which the solution has some work, or those for which it has none."""
-        marked = {mark.name for mark in self.marks(report) if mark.findings}
-        return [r for r in self.roles if bool(r in marked or report.in_role(r)) == found]
-
-    def standing(self, report: SolutionReport) -> list[str]:
+    def standing(self, solution: ScoredSolution) -> list[str]:
         """Return sentences on the tasks that were not found, and on what awaits a review."""
-        told = []
-        absent = [task for task in self.tasks(report, False) if task not in report.lacking]
+        report, told = solution.report, []
+        absent = [task for task in solution.not_found if task not in report.lacking]
         if absent and report.findings:
             kind = "" if self.counts_all_tasks and not self.required else " (optional)"
             told.append(f"Not found{kind}: {', '.join(absent)}.")
         if report.to_review:
-            told.append(
-                f"Points: {self.score_text(report)}. To review: {', '.join(report.to_review)}."
-            )
+            told.append(f"Points: {solution.score_text}. To review: {', '.join(report.to_review)}.")
         return told
 
     @property
@@ -121,9 +137,9 @@ class Checked:
 
     @property
     def sentence(self) -> str:
-        first, results = self.reports[0], [self.result(report) for report in self.reports]
-        if results == ["incomplete"] and self.passes(first):
-            found = self.tasks(first, True) or [finding.name for finding in first.findings]
+        first, results = self.solutions[0], [solution.result for solution in self.solutions]
+        if results == ["incomplete"] and first.passes:
+            found = first.found or [finding.name for finding in first.report.findings]
             return f"All that was found is right: {', '.join(found)}."
         told = f"Passed: {results.count('passes')} of {plural(len(results), 'solution')}."
         for word in ("incomplete", "unchecked"):
@@ -132,7 +148,7 @@ class Checked:
 
     @property
     def all_pass(self) -> bool:
-        return all(map(self.passes, self.reports))
+        return all(solution.passes for solution in self.solutions)
 
     @property
     def warning(self) -> str:
@@ -174,8 +190,9 @@ def confinement_warning(gaps: Sequence[str]) -> str:
 
 def print_check(checked: Checked) -> None:
     several = len(checked.reports) > 1
-    for report in checked.reports:
-        if several and checked.passes(report) and not notes(report):
+    for solution in checked.solutions:
+        report = solution.report
+        if several and solution.passes and not notes(report):
             continue
         terminal.say(report.path, "bold")
         for finding in report.findings:
@@ -183,7 +200,7 @@ def print_check(checked: Checked) -> None:
                 terminal.say(headline(finding), _STYLES.get(finding.verdict, terminal.DOUBTFUL), 2)
                 if lines := details(finding):
                     terminal.say("\n".join(lines), indent=4)
-        for line in [*report.problems, *notes(report), *checked.standing(report)]:
+        for line in [*report.problems, *notes(report), *checked.standing(solution)]:
             terminal.say(line, indent=2)
         terminal.say()
     terminal.say(describe_versions(checked.versions))
@@ -202,32 +219,33 @@ def print_check(checked: Checked) -> None:
 
 def check_data(checked: Checked) -> dict[str, Any]:
     return {
-        "solutions": [
-            {
-                "path": report.path,
-                "student": report.student
-                and {"name": report.student.name, "id": report.student.id},
-                "late": is_late(report),
-                "outcome": report.outcome,
-                "passes": checked.passes(report),
-                "score": checked.score(report),
-                "confirmed": checked.confirmed(report),
-                "out_of": checked.out_of(report),
-                "to_review": report.to_review,
-                "found": checked.tasks(report, True),
-                "not_found": checked.tasks(report, False),
-                "problems": report.problems,
-                "notes": notes(report),
-                "functions": [_function_data(function) for function in report.functions],
-                "results": [_finding_data(result) for result in report.results],
-            }
-            for report in checked.reports
-        ],
+        "solutions": list(map(_solution_data, checked.solutions)),
         "mistakes": [
             {"name": name, "solutions": n} for name, n in ranked_mistakes(checked.reports)
         ],
         "missing_confinement": list(checked.gaps),
         "versions": checked.versions,
+    }
+
+
+def _solution_data(solution: ScoredSolution) -> dict[str, Any]:
+    report = solution.report
+    return {
+        "path": report.path,
+        "student": report.student and {"name": report.student.name, "id": report.student.id},
+        "late": is_late(report),
+        "outcome": report.outcome,
+        "passes": solution.passes,
+        "score": solution.score,
+        "confirmed": solution.confirmed,
+        "out_of": solution.out_of,
+        "to_review": report.to_review,
+        "found": solution.found,
+        "not_found": solution.not_found,
+        "problems": report.problems,
+        "notes": notes(report),
+        "functions": [_function_data(function) for function in report.functions],
+        "results": [_finding_data(result) for result in report.results],
     }
 
 

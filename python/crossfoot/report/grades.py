@@ -27,13 +27,14 @@ def class_csv(checked: Checked) -> str:
     """Return CSV text with a row of verdicts, mistakes and score for each learner's solution."""
     counts, output = dict(ranked_mistakes(checked.reports)), io.StringIO()
     rows = []
-    for report in checked.reports:
+    for solution in checked.solutions:
+        report = solution.report
         own = {name for finding in report.findings for name in finding.pitfall_names}
         faults = [headline(each) for each in report.findings if each.verdict != "correct"]
-        cells = list(zip(checked.headings, checked.row(report), strict=True))
+        cells = list(zip(checked.headings, checked.row(solution), strict=True))
         # Columns that came later stand after the first ones, which keep their places.
         later = [cells.pop(-2)] if checked.exercise.finders else []
-        score, student = checked.score(report), report.student
+        score, student = solution.score, report.student
         cells += [
             (
                 "solutions with each mistake",
@@ -46,8 +47,8 @@ def class_csv(checked: Checked) -> str:
             ("outcome", report.outcome),
             ("score", "" if score is None else f"{score:g}"),
             ("notes", " ".join(notes(report))),
-            ("out of", f"{checked.out_of(report):g}"),
-            ("confirmed", f"{checked.confirmed(report):g}"),
+            ("out of", f"{solution.out_of:g}"),
+            ("confirmed", f"{solution.confirmed:g}"),
             ("to review", ", ".join(report.to_review)),
             ("late", "late" if is_late(report) else ""),
         ]
@@ -76,7 +77,8 @@ def gradescope_data(checked: Checked) -> dict[str, Any]:
     told += [*_lines(unchecked), *report.problems, *report.notes]
     # The gaps are kept out of the text, which would tell a student how to cheat.
     for_teacher = {"extra_data": {"missing_confinement": list(checked.gaps)}}
-    return _results([_test(mark, report) for mark in checked.marks(report)], told) | for_teacher
+    tests = [_test(mark, report) for mark in checked.scored(report).marks]
+    return _results(tests, told) | for_teacher
 
 
 def gradescope_data_after_failure() -> dict[str, Any]:
