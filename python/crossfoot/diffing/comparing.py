@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from crossfoot.core.dataflow import Dataflow
 from crossfoot.core.errors import TableError
 from crossfoot.core.forms import Cells
 from crossfoot.core.readings import TABLES, of_one_kind
@@ -117,7 +116,7 @@ def _failure_behind(compared: Compared, sides: Sequence[Results]) -> str:
     """Return the place of a failed statement that a result was to be computed from, or else ""."""
     for at, side in enumerate(sides):
         if side.failures:
-            for statement in Dataflow(side.statements).leading_to(line_of(compared, side, at)):
+            for statement in side.flow.leading_to(line_of(compared, side, at)):
                 if not side.failures.keys().isdisjoint(statement.lines):
                     return side.source.place(statement.line)
     return ""

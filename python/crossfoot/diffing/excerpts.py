@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from crossfoot.core.dataflow import Dataflow, ScriptStatement
+from crossfoot.core.dataflow import ScriptStatement
 from crossfoot.core.experiment import CandidateEdit, Clues, TracedRun
 from crossfoot.core.function import Call
 from crossfoot.core.judge import compare_outcomes
@@ -51,7 +51,7 @@ class Excerpt(Script):
         self.wanted_file = file_of(result, results, side)
         self.outcome = Outcome("value", self._part_of(results))
 
-        flow, agreeing = Dataflow(results.statements), set(agreeing_variables(diff, side))
+        flow, agreeing = results.flow, set(agreeing_variables(diff, side))
         # These statements compute the result from variables on which the scripts agree.
         self.suspects = flow.leading_to(self.line, agreeing)
         # Variables can agree and still hold the slip, as in the order of a factor's levels. So the

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 
-from crossfoot.core.dataflow import Dataflow
 from crossfoot.diffing.result import Compared, Diff, Results
 
 
@@ -25,11 +24,10 @@ def file_of(compared: Compared, results: Results, side: int) -> str:
 
 def in_order(diff: Diff, python: Results) -> list[Compared]:
     """Return the results that differ, in the order in which the Python script makes them."""
-    flow = Dataflow(python.statements)
 
     def position(compared: Compared) -> tuple[float, int]:
         line = line_of(compared, python, 0)
-        statement = flow.statement_at(line)
+        statement = python.flow.statement_at(line)
         return statement.line if statement else math.inf, line
 
     return sorted((each for each in diff.compared if not each.agrees), key=position)
@@ -48,7 +46,7 @@ def computed_from(
     columns of `first` differ, a result must differ in just those columns too, or be computed by
     code that names one of them.
     """
-    flow, known = Dataflow(python.statements), agreeing_variables(diff, 0)
+    flow, known = python.flow, agreeing_variables(diff, 0)
     source = flow.statement_at(line_of(first, python, 0))
     if first.kind != "variable" or source is None:
         return []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from crossfoot.core.dataflow import ScriptStatement
+from crossfoot.core.dataflow import Dataflow, ScriptStatement
 from crossfoot.core.differences import Difference, Findings, Leaf
 from crossfoot.core.experiment import SourceFile
 from crossfoot.core.names import matching_terms
@@ -78,6 +78,10 @@ class Results:
     # The script ran on after the top-level statement at each of these lines gave this error.
     failures: dict[int, str] = field(default_factory=dict)
     statements: Sequence[ScriptStatement] = ()
+
+    @cached_property
+    def flow(self) -> Dataflow:
+        return Dataflow(self.statements)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,9 +25,9 @@ def add_shown(diff: Diff, sides: Sequence[Results], rules: Rules) -> None:
     if not any(side.outputs for side in sides):
         return
     pairing = ShownPairing(sides, rules)
-    for value in (x for run in pairing.runs for x in run.shown if x.kind != "model"):
-        if (repeats_a_table if value.kind == "table" else repeats_variables)(pairing, value):
-            pairing.repeats.add(value)
+    shown = [value for run in pairing.runs for value in run.shown]
+    pairing.repeats |= {x for x in shown if x.kind == "table" and repeats_a_table(pairing, x)}
+    pairing.repeats |= {x for x in shown if x.kind == "line" and repeats_variables(pairing, x)}
     pairing.settled |= pairing.repeats
     models = ModelPairing(pairing, diff)
     models.pair()
@@ -40,19 +40,21 @@ def add_shown(diff: Diff, sides: Sequence[Results], rules: Rules) -> None:
             pairing.settled.difference_update(pair)
     set_aside = {*rules.ignore, *(name for each in diff.uncompared for name in each.names)}
     unpaired: dict[str, RunValue] = {}
-    for value in pairing.unsettled(x for run in pairing.runs for x in run.shown):
+    for value in pairing.unsettled(shown):
         name = value.output.code[0].strip().removeprefix("print(").removesuffix(")")
         if name not in set_aside and pairing.is_wanted([value]):
             unpaired.setdefault(pairing.place(value), value)
     diff.compared.extend(_by_statement(pairing, unpaired))
     diff.uncompared.extend(x for x in models.unlike_fields() if x.names[0] not in rules.ignore)
-    for place, value in unpaired.items():
-        code = " ".join(value.output.code[0].split()) or "another program or compiled code"
-        reason = (
-            f"{place} shows {_noun(value)} with no match: {code[:70]}{'...' * (len(code) > 70)}"
-        )
-        hint = f" ({pairing.hints[value]})" if value in pairing.hints else ""
-        diff.uncompared.append(Uncompared("shown", (place,), reason + hint))
+    diff.uncompared.extend(_without_partner(pairing, value) for value in unpaired.values())
+
+
+def _without_partner(pairing: ShownPairing, value: RunValue) -> Uncompared:
+    place = pairing.place(value)
+    code = " ".join(value.output.code[0].split()) or "another program or compiled code"
+    reason = f"{place} shows {_noun(value)} with no match: {code[:70]}{'...' * (len(code) > 70)}"
+    hint = f" ({pairing.hints[value]})" if value in pairing.hints else ""
+    return Uncompared("shown", (place,), reason + hint)
 
 
 def _noun(value: RunValue) -> str:

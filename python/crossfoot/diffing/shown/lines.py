@@ -45,7 +45,8 @@ def repeats_variables(pairing: ShownPairing, line: RunValue) -> bool:
             and value.values.size <= len(line.numbers)
         ):
             numbers = [LabelledNumber(x) for x in value.values.ravel().tolist()]
-            shown += numbers * has_all(line.numbers, numbers, pairing.rules)
+            if has_all(line.numbers, numbers, pairing.rules):
+                shown += numbers
     is_repeat = bool(shown) and has_all(shown, line.numbers, pairing.rules)
     return is_repeat and pairing.search(line).status != "misplaced"
 
@@ -95,10 +96,7 @@ def pair_words(pairing: ShownPairing) -> None:
     if the other script has another one in the same text.
     """
     chosen = [_chosen_texts(run) for run in pairing.runs]
-    # Where both scripts choose among the same texts, they must choose alike each time.
-    common = _choices(pairing.runs[0]) & _choices(pairing.runs[1])
-    turns = zip(*([x for x in own if own[x] in common] for own in chosen), strict=False)
-    unlike = {line for a, b in turns if chosen[0][a] != chosen[1][b] for line in (a, b)}
+    unlike = _chosen_differently(pairing.runs, chosen)
     for run, other in (pairing.runs, pairing.runs[::-1]):
         texts = [x for x in other.values if x.kind == "line"]
         wordings = {x.wording for x in texts}
@@ -119,6 +117,16 @@ def pair_words(pairing: ShownPairing) -> None:
                 pairing.hints[line] = f"The other script does not say: {said}"
             elif not line.numbers:
                 pairing.settled.add(line)
+
+
+def _chosen_differently(
+    runs: Sequence[ShownRun], chosen: Sequence[dict[RunValue, str]]
+) -> set[RunValue]:
+    """Return the lines in which both scripts chose among the same texts, and chose other ones."""
+    common = _choices(runs[0]) & _choices(runs[1])
+    ours, theirs = ([line for line, text in own.items() if text in common] for own in chosen)
+    turns = zip(ours, theirs, strict=False)
+    return {line for a, b in turns if chosen[0][a] != chosen[1][b] for line in (a, b)}
 
 
 def _choices(run: ShownRun) -> set[str]:

@@ -59,9 +59,9 @@ class ModelPairing:
         self._settle_variables()
         for model, same in self._times.items():
             pairing.settled.update(same[1:])
-            if model not in pairing.settled and (
-                equal := pairing.pair_with_equal(model, self._rivals(model))
-            ):
+            if model in pairing.settled:
+                continue
+            if equal := pairing.pair_with_equal(model, self._rivals(model)):
                 # A shown partner of a value that is not shown records the pair in its own turn.
                 pairing.settled.update(x for x in (model, equal) if not x.is_shown)
         for pair in filter(pairing.settled.isdisjoint, self._likely_pairs()):
@@ -194,9 +194,8 @@ class ModelPairing:
             numbers = tuple(x for x in model.numbers if x.label in labels)
             search = pool.find(replace(model, kind="table", numbers=numbers))
             sources = {match.source for _, match in search.matches}
-            if sources and (
-                sources <= renamed if rivals else all(x.kind != "model" for x in sources)
-            ):
+            fits = sources <= renamed if rivals else all(x.kind != "model" for x in sources)
+            if sources and fits:
                 pairing.pair_by_numbers(model, search, f"Compared only: {', '.join(labels)}.")
                 return
 

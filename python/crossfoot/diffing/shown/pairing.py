@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -44,14 +44,13 @@ class ShownPairing:
     def __init__(self, sides: Sequence[Results], rules: Rules) -> None:
         self.rules = rules
         self.runs = [ShownRun(results, side, rules) for side, results in enumerate(sides)]
-        self.run_of = {value: run for run in self.runs for value in run.values}.__getitem__
+        self._run_of = {value: run for run in self.runs for value in run.values}
         self.pairs: dict[ValuePair, Compared] = {}
         # These values have a partner, or are no result of their own.
         self.settled: set[RunValue] = set()
         # Each of these values has a sentence to add to the report if it is not compared.
         self.hints: dict[RunValue, str] = {}
-        # This looks for a value's numbers in the other run.
-        self.search = cache(lambda value: self.other_run(value).pool.find(value))
+        self._searches: dict[RunValue, NumberSearch] = {}
         # A statement that failed may be the one that a result goes with.
         self.trusts_order = not any(side.failures for side in sides)
         # These values only show a shared variable or a written table again.
@@ -60,9 +59,20 @@ class ShownPairing:
     @cached_property
     def is_aligned(self) -> bool:
         """Tell whether both scripts show equally many results of each kind, with no failure."""
-        results = ((x for x in run.shown if x not in self.repeats) for run in self.runs)
-        ours, theirs = (Counter(x.kind for x in y if x.numbers and not x.is_input) for y in results)
+        ours, theirs = Counter[str](), Counter[str]()
+        for counts, run in zip((ours, theirs), self.runs, strict=True):
+            results = (x for x in run.shown if x.numbers and not x.is_input)
+            counts.update(x.kind for x in results if x not in self.repeats)
         return self.trusts_order and ours == theirs
+
+    def search(self, value: RunValue) -> NumberSearch:
+        """Look for the numbers of `value` in the other script's run."""
+        if value not in self._searches:
+            self._searches[value] = self.other_run(value).pool.find(value)
+        return self._searches[value]
+
+    def run_of(self, value: RunValue) -> ShownRun:
+        return self._run_of[value]
 
     def other_run(self, value: RunValue) -> ShownRun:
         return self.runs[1 - self.run_of(value).side]
@@ -101,8 +111,10 @@ class ShownPairing:
         ignored = [name for name in rules.ignore if name not in names]
         # scipy's test has no level of its own, and is read with an interval at 95%.
         levels = [x.fields.get("conf.level") for own in pair for x in readings_in(own.value)[:1]]
-        has_two_levels = len({str(np.ravel(x)) for x in levels if x is not None}) > 1
-        ignored += [child_path(names[1], x) for x in ("conf.int", "conf.level")] * has_two_levels
+        notes = []
+        if len({str(np.ravel(x)) for x in levels if x is not None}) > 1:
+            ignored += [child_path(names[1], x) for x in ("conf.int", "conf.level")]
+            notes.append("The intervals are at different levels, and were not compared.")
         rules = replace(
             rules,
             rtol={EVERY_FIELD: MODEL_RTOL if pair[0].kind == "model" else SHOWN_RTOL, **rules.rtol},
@@ -111,8 +123,7 @@ class ShownPairing:
         )
         ours, theirs = pair[1].cut_to_fit(pair[0].value), pair[0].cut_to_fit(pair[1].value)
         compared = compare_variables(names, ours, theirs, rules)
-        notes = ("The intervals are at different levels, and were not compared.",) * has_two_levels
-        return compared and replace(compared, kind="shown", notes=compared.notes + notes)
+        return compared and replace(compared, kind="shown", notes=(*compared.notes, *notes))
 
     def compare_numbers(
         self, pair: ValuePair, numbers: Iterable[Sequence[LabelledNumber]] = ()
@@ -152,8 +163,8 @@ class ShownPairing:
         if search.status != "found":
             return
         source = Counter(match.source for _, match in search.matches).most_common(1)[0][0]
-        pair, step = self.pair_of(value, source), -1 if self.run_of(value).side else 1
-        numbers = [(number, match.number)[::step] for number, match in search.matches]
+        pair, is_r = self.pair_of(value, source), self.run_of(value).side == 1
+        numbers = [(x.number, own) if is_r else (own, x.number) for own, x in search.matches]
         # A line whose numbers were all used needs no search of its own.
         used = {match.position for _, match in search.matches if match.source is source}
         is_whole = source.kind == "line" and len(used) == len(source.numbers)

@@ -20,7 +20,10 @@ def pair_tables(pairing: ShownPairing) -> None:
         ]
         pairing.pair_with_equal(table, alike)
     computed = [[x for x in own if not x.is_input] for own in sides]
-    for ours, theirs in [*equally_many(computed, _layout), *[computed] * pairing.is_aligned]:
+    groups = list(equally_many(computed, _layout))
+    if pairing.is_aligned:
+        groups.append(computed)
+    for ours, theirs in groups:
         for pair in zip(pairing.unsettled(ours), pairing.unsettled(theirs), strict=False):
             if _are_rivals(pairing, pair) and (compared := pairing.compare_values(pair)):
                 pairing.add(pair, compared)
