@@ -130,7 +130,7 @@ def _verdict_rows(found: Findings) -> list[str]:
 
 def _verdict_row(case: Case, verdict: Comparison) -> str:
     judgements = verdict.trial.judgements
-    missed = min(judgements, key=lambda side: side.digits).findings.differences[0]
+    missed = min(judgements, key=lambda side: side.digits).differences[0]
     arrays = [np.asarray(value) for value in verdict.arguments.values()]
     size = sum(array.size for array in arrays)
     given = f"`{', '.join(str(array.tolist()) for array in arrays)}`"

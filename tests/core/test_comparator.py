@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossfoot.core.comparator import compare
-from crossfoot.core.judge import Judgement
 from crossfoot.core.rules import Rules
 from crossfoot.core.tolerance import correct_digits
 from crossfoot.core.values import NA, Opaque, RArray, RList
@@ -273,8 +272,8 @@ def test_a_tolerance_applies_to_the_true_gap_between_a_large_integer_and_a_doubl
 
 
 def test_a_large_integer_that_is_off_by_one_has_lost_a_digit():
-    assert Judgement(compare(2**53, 2**53 + 1)).digits == pytest.approx(53 * np.log10(2))
-    assert Judgement(compare(10**400, 10**401)).digits == 0
+    assert compare(2**53, 2**53 + 1).digits == pytest.approx(53 * np.log10(2))
+    assert compare(10**400, 10**401).digits == 0
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,13 @@ from crossfoot.core.forms import NumberType, show_cell
 from crossfoot.core.keys import MatchedRows
 from crossfoot.core.labels import Labels
 from crossfoot.core.rules import child_path
-from crossfoot.core.tolerance import LARGEST_DOUBLE, Tolerance, gaps_between
+from crossfoot.core.tolerance import (
+    ALL_DIGITS,
+    LARGEST_DOUBLE,
+    Tolerance,
+    correct_digits,
+    gaps_between,
+)
 
 Mask = NDArray[np.bool_]
 # Doubles hold every whole number below this.
@@ -195,6 +201,21 @@ class Leaf:
             return any(cell is not None for cell in self.left.flat)
         return bool((self.left == self.left).any())
 
+    @property
+    def digits(self) -> float:
+        """Return how many digits the worst left cell has right, if the right side is exact."""
+        if not (self.numeric and self.same_shape):
+            return ALL_DIGITS if self.agrees else 0.0
+        if self.exact and self.integers and not self.agrees:
+            widest = gaps_between(*self.exact)[1].max()
+            return float(np.clip(-np.log10(widest), 0, ALL_DIGITS)) + 0.0
+        # A NaN or an infinity is right if the exact value is that too.
+        counted = np.isfinite(self.right) | self.wrong
+        if not counted.any():
+            return ALL_DIGITS
+        rtol, atol = self.tolerance.rtol, self.tolerance.atol
+        return correct_digits(self.left[counted], self.right[counted], atol / rtol if rtol else 0.0)
+
     def difference(self) -> Difference:
         """Describe how the sides differ: in shape, or else at the cell with the widest gap."""
         sides = list(zip(self.cells, self.number_types, strict=True))
@@ -249,6 +270,11 @@ class Findings:
     @property
     def agrees(self) -> bool:
         return not self.mismatches and all(leaf.agrees for leaf in self.leaves)
+
+    @property
+    def digits(self) -> float:
+        """Return the left side's fewest correct digits, from 0 to 16, if the right is exact."""
+        return 0.0 if self.mismatches else min(leaf.digits for leaf in self.leaves)
 
     @property
     def failing(self) -> list[Leaf]:

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from crossfoot.core.comparator import compare
 from crossfoot.core.function import Call
-from crossfoot.core.judge import judge
 from crossfoot.core.outcome import Outcome
 from crossfoot.core.parts import Part, parts_of
 from crossfoot.core.python_function import PythonFunction
@@ -144,7 +144,7 @@ def matches(task: Task, answer: Any, expected: Any) -> bool:
         # The search for a mistake asks thousands of times, so it skips the walk over fields.
         same_shape = answer.shape == expected.shape
         return same_shape and bool(rules.tolerance("").allows(answer, expected).all())
-    return judge(Outcome("value", answer), Outcome("value", expected), rules).right
+    return compare(answer, expected, rules).agrees
 
 
 def rules_for(task: Task, expected: Any) -> Rules:

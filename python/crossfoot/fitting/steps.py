@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crossfoot.core.judge import Judgement
+from crossfoot.core.differences import Findings
 from crossfoot.core.language import LanguageKey
 from crossfoot.core.tolerance import Tolerance
 from crossfoot.core.values import Floats
@@ -64,18 +64,17 @@ def blame(python: Answer, r: Answer) -> str:
     return "Python wrong" if python.problem else "R wrong" if r.problem else AGREE
 
 
-def read_answer(judgement: Judgement, exact: Floats, path: str = "") -> Answer:
-    """Build an `Answer` from `judgement`, the comparison of one language's value with `exact`.
+def read_answer(findings: Findings, exact: Floats, path: str = "") -> Answer:
+    """Build an `Answer` from `findings`, the comparison of one language's value with `exact`.
 
     `path` is the value's place in a larger result, and is left out of the message about a mismatch.
     """
-    findings = judgement.findings
     leaves = findings.leaves
     numbers = None
     if len(leaves) == 1 and leaves[0].left.dtype == float:
         cells = leaves[0].left
         numbers = cells.reshape(exact.shape) if leaves[0].same_shape else cells
-    digits = judgement.digits
+    digits = findings.digits
     if not findings.agrees:
         worst = findings.differences[0]
         cell = worst.path.removeprefix(path)

@@ -11,9 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from crossfoot.core.comparator import compare
 from crossfoot.core.function import CallFailed
-from crossfoot.core.judge import judge
-from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules
 from crossfoot.core.tolerance import DEFAULT_RTOL, Tolerance, correct_digits
 from crossfoot.core.values import Floats
@@ -149,8 +148,8 @@ class Judge:
         def answer(side: Quantities) -> Answer:
             if isinstance(side[key], CallFailed):
                 return Answer(None, 0.0, str(side[key]) if limited else "")
-            outcomes = Outcome("value", side[key]), Outcome("value", exact)
-            found = read_answer(judge(*outcomes, Rules.of(tolerance.rtol, tolerance.atol)), exact)
+            rules = Rules.of(tolerance.rtol, tolerance.atol)
+            found = read_answer(compare(side[key], exact, rules), exact)
             digits = 0.0 if found.value is None else correct_digits(found.value, exact, floor)
             return Answer(found.value, digits, found.problem if limited else "")
 

@@ -151,7 +151,7 @@ class Comparison:
         precision.
         """
         if self.trial.judgements:
-            python, r = (not judgement.right for judgement in self.trial.judgements)
+            python, r = (not judgement.agrees for judgement in self.trial.judgements)
         else:
             blamed = {cause.blames for cause in self.causes}
             python, r = (side.label in blamed for side in self._runner.sides)

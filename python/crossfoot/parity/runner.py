@@ -47,7 +47,7 @@ class Runner:
                 Trial(trial.call, outcome, trial.exact, self.rules),
             )
             for function, outcome, judgement in sides
-            if not judgement.right
+            if not judgement.agrees
         ]
 
     def __str__(self) -> str:

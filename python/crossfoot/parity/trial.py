@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from crossfoot.core.differences import Findings, Leaf
 from crossfoot.core.function import Call
-from crossfoot.core.judge import Judgement, compare_outcomes, judge
+from crossfoot.core.judge import compare_outcomes
 from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import Rules
 from crossfoot.parity.arrays import numeric_arguments
@@ -63,22 +63,22 @@ class Trial:
         return compare_outcomes(self.left, self.right, self.rules, self.call.rows)
 
     @cached_property
-    def judgements(self) -> tuple[Judgement, ...]:
+    def judgements(self) -> tuple[Findings, ...]:
         """Return how the left and the right result each compare with the referee's value.
 
         Return () if there is no referee, or if it failed.
         """
         if self.exact is None or not self.exact.ok:
             return ()
-        sides = self.left, self.right
-        return tuple(judge(side, self.exact, self.rules, self.call.rows) for side in sides)
+        exact, rows = self.exact, self.call.rows
+        return tuple(compare_outcomes(side, exact, self.rules, rows) for side in self.outcomes)
 
     @cached_property
     def agrees(self) -> bool:
         """Tell whether the sides agree with each other or, with a referee, both agree with it."""
         if self.exact is None:
             return self.findings.agrees
-        return self.exact.ok and all(judgement.right for judgement in self.judgements)
+        return self.exact.ok and all(judgement.agrees for judgement in self.judgements)
 
     @property
     def both_raised(self) -> bool:

@@ -11,7 +11,6 @@ from typing import cast
 import numpy as np
 
 from crossfoot.core.differences import Findings
-from crossfoot.core.judge import Judgement
 from crossfoot.core.outcome import Outcome
 from crossfoot.core.rules import child_path
 from crossfoot.core.tolerance import Tolerance
@@ -96,18 +95,18 @@ def _exact_steps(*tables: Floats) -> dict[str, Steps]:
     }
 
 
-def _answer(outcome: Outcome, judgement: Judgement, task: str, name: str, truth: Floats) -> Answer:
+def _answer(outcome: Outcome, findings: Findings, task: str, name: str, truth: Floats) -> Answer:
     """Return one language's value and correct digits for the quantity `name` of `task`.
 
-    `outcome` has all of that language's quantities, and `judgement` compares them all with the
+    `outcome` has all of that language's quantities, and `findings` compares them all with the
     exact ones. `truth` is the exact value of this one.
     """
     steps = outcome.value[task] if outcome.ok else outcome.message
     if isinstance(steps, str):
         return Answer(None, 0.0, steps)
-    path, findings = child_path(task, name), judgement.findings
+    path = child_path(task, name)
     leaves = tuple(each for each in findings.leaves if each.path.startswith(path))
     mismatches = tuple(each for each in findings.mismatches if each.path.startswith(path))
     if not leaves and not mismatches:
         return Answer(None, 0.0, "no value")
-    return read_answer(Judgement(Findings(leaves, mismatches)), truth, path)
+    return read_answer(Findings(leaves, mismatches), truth, path)
