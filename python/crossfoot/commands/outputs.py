@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -76,12 +76,7 @@ def _holds(folder: Path, file: Path) -> bool:
     if any(parent.samefile(folder) for parent in file.parents):
         return True
     # A hard link inside the folder may lead to the same file.
-    return file.stat().st_nlink > 1 and any(_is_same(file, inner) for inner in _files(folder))
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    for parent, _, names in os.walk(folder):
-        yield from (Path(parent, name) for name in names)
+    return file.stat().st_nlink > 1 and any(_is_same(file, x) for x in folder.rglob("*"))
 
 
 def _is_of_kind(file: Path, kind: OutputKind) -> bool:

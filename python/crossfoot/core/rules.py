@@ -67,15 +67,15 @@ class Rules:
         decimals: Mapping[str, int] | None = None,
     ) -> "Rules":
         """Build rules from the options of `crossfoot.Pair`. Raise ValueError if one is invalid."""
-        freedoms = {path: frozenset(_words(words)) for path, words in _by_field(up_to).items()}
+        freedoms = {path: frozenset(as_words(words)) for path, words in _by_field(up_to).items()}
         for word in sorted(frozenset().union(*freedoms.values()) - set(FREEDOMS)):
             known = ", ".join(FREEDOMS)
             raise ValueError(f"Nothing can be compared up to {word!r}. Choose from: {known}.")
         new_names = _new_names({} if rename is None else rename)
         columns = tuple(
-            dict.fromkeys(new_names.get(key, key) for key in map(spell_label, _words(keys)))
+            dict.fromkeys(new_names.get(key, key) for key in map(spell_label, as_words(keys)))
         )
-        ignored, kept = (tuple(map(_path, _words(words))) for words in (ignore, only))
+        ignored, kept = (tuple(map(_path, as_words(words))) for words in (ignore, only))
         tolerances = _by_field(rtol), _by_field(atol)
         places = {_path(path): count for path, count in (decimals or {}).items()}
         rules = cls(*tolerances, freedoms, ignored, kept, columns, new_names, places)
@@ -130,7 +130,7 @@ class Rules:
         return any(name != path and (not path or _within(name, path)) for name in named)
 
 
-def _words(words: Words) -> tuple[str, ...]:
+def as_words(words: Words) -> tuple[str, ...]:
     return (words,) if isinstance(words, str) else tuple(words)
 
 

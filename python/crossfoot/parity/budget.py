@@ -90,9 +90,6 @@ class BudgetedFunction:
     def code(self) -> str:
         return self.function.code
 
-    def having(self, edits: tuple[CandidateEdit, ...]) -> "BudgetedFunction":
-        return replace(self, edits=edits)
-
     def __call__(self, call: Call) -> Outcome:
         return self.adjusted(call, Adjustment(), self.budget.seconds)
 

@@ -27,22 +27,16 @@ class FieldGaps:
 
     def add(self, leaf: Leaf) -> None:
         relative = absolute = ratio = 0.0 if leaf.agrees else math.inf
-        if leaf.numeric and not leaf.integers:
-            self.tolerance = str(leaf.tolerance)
+        tolerance = str(leaf.tolerance) if leaf.numeric and not leaf.integers else ""
         if leaf.numeric and leaf.same_shape and leaf.left.size:
             gaps, relative_gaps = gaps_between(*leaf.cells)
             relative, absolute = relative_gaps.max(), gaps.max()
             if not leaf.integers:
-                ratio = _worst_ratio(leaf, gaps)
-        self._note(float(relative), float(absolute), ratio)
+                ratio = float(f"{_worst_ratio(leaf, gaps):.2g}")
+        self.include(FieldGaps(tolerance, 1, float(relative), float(absolute), {ratio}))
 
     def add_mismatch(self) -> None:
-        self._note(math.inf, math.inf, math.inf)
-
-    def _note(self, relative: float, absolute: float, ratio: float) -> None:
-        self.inputs += 1
-        self.relative, self.absolute = max(self.relative, relative), max(self.absolute, absolute)
-        self.ratios.add(float(f"{ratio:.2g}"))
+        self.include(FieldGaps("", 1, math.inf, math.inf, {math.inf}))
 
     def include(self, other: "FieldGaps") -> None:
         self.tolerance = other.tolerance or self.tolerance

@@ -8,12 +8,10 @@ from typing import Any
 
 from crossfoot.core.function import Call
 from crossfoot.languages.examples import ExampleArgument
+from crossfoot.languages.functions import Spellings
 
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _NAMED = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
-
-# Keywords as Python and as R spell them.
-Spellings = tuple[tuple[str, str], ...]
 
 
 def python_spelling(name: str) -> str:

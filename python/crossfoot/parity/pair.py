@@ -3,14 +3,14 @@
 import copy
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crossfoot.core.errors import RError
 from crossfoot.core.function import Call
-from crossfoot.core.rules import Rules, Words
+from crossfoot.core.rules import Rules, Words, as_words
 from crossfoot.core.tolerance import DEFAULT_RTOL
 from crossfoot.languages.interface import DEFAULT_TIMEOUT
 from crossfoot.languages.registry import PYTHON, R
@@ -123,8 +123,8 @@ class Pair:
         /,
         *args: Any,
         max_examples: int = 200,
-        without: str | Iterable[str] = (),
-        including: str | Iterable[str] = (),
+        without: Words = (),
+        including: Words = (),
         sizes: Mapping[str, int | tuple[int, int]] | None = None,
         random_seed: int = 0,
         known: Mapping[str, str] | None = None,
@@ -138,15 +138,18 @@ class Pair:
         on it is accepted, and the check fails if that difference no longer occurs.
         """
         __tracebackhide__ = True
-        from crossfoot.parity.exploring.explore import explore
+        from crossfoot.parity.exploring.explore import Explorer
         from crossfoot.parity.exploring.space import InputSpace
 
         if max_examples < 1:
             raise ValueError("max_examples must be at least 1.")
         runner, call = self._respelt(Call.of(args, kwargs))
-        space = InputSpace(call, sizes or {}, _names(without), _names(including), reasons(known))
+        space = InputSpace(
+            call, sizes or {}, as_words(without), as_words(including), reasons(known)
+        )
         with runs.logged(runner, "explore") as run:
-            return explore(runner, space, max_examples, random_seed, self._explain_seconds, run)
+            seconds = self._explain_seconds
+            return Explorer(runner, space, max_examples, random_seed, seconds, run).explore()
 
     def examples(
         self,
@@ -179,7 +182,3 @@ class Pair:
         """Respell the keywords, so that na.rm reaches Python as na_rm and R as it was given."""
         call, spellings = in_python_spelling(self._runner.port, call)
         return self._runner.spelling(spellings), call
-
-
-def _names(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)

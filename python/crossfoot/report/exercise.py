@@ -25,15 +25,8 @@ def headline_rows(exercise: ExerciseRun) -> list[list[str]]:
     rows = []
     for label, name, decimals in _HEADLINES:
         values = (answer.value for answer in exercise.step(name).answers.values())
-        rows.append(
-            [
-                label,
-                *(
-                    "none" if v is None or v.size != 1 else f"{v.item():.{decimals}f}"
-                    for v in values
-                ),
-            ]
-        )
+        texts = ("none" if x is None or x.size != 1 else f"{x.item():.{decimals}f}" for x in values)
+        rows.append([label, *texts])
     return rows
 
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 
-def show_numbers(value: Any, digits: int = 10, separator: str = ", ") -> str:
+def show_numbers(value: Any, separator: str = ", ") -> str:
     """Format an array as its numbers if it has one to three, or else as, say, "97 x 2 values"."""
     if value is None:
         return "none"
     array = np.asarray(value, float)
     if not 0 < array.size <= 3:
         return f"{' x '.join(map(str, array.shape))} values"
-    return separator.join(f"{number:.{digits}g}" for number in array.ravel())
+    return separator.join(f"{number:.10g}" for number in array.ravel())
 
 
 def show_digits(digits: float) -> str:

@@ -206,7 +206,7 @@ class EditProof:
 
     def _changed(self, change: EditsBySide) -> Runner:
         left, right = (
-            function.having(edits) if isinstance(function, BudgetedFunction) else function
+            replace(function, edits=edits) if isinstance(function, BudgetedFunction) else function
             for function, edits in zip(self.runner.sides, change, strict=True)
         )
         return Runner(left, right, self.runner.rules)

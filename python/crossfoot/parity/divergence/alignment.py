@@ -21,7 +21,6 @@ from crossfoot.parity.arrays import is_whole
 from crossfoot.parity.divergence.matching import are_same, read_alike, unmatched
 from crossfoot.parity.divergence.steps import (
     NumbersOfRun,
-    Origin,
     TraceStep,
     as_series,
     as_vector,
@@ -232,7 +231,7 @@ class Alignment:
 
     @cached_property
     def _candidates(self) -> list[TraceStep]:
-        return list(_firsts(self._only_theirs))
+        return _firsts(self._only_theirs)
 
     @cached_property
     def _frontier(self) -> list[TraceStep]:
@@ -434,13 +433,9 @@ def _read_by(reader: TraceStep, steps: Sequence[TraceStep]) -> list[TraceStep]:
     return list(by_name.values())
 
 
-def _firsts(steps: Sequence[TraceStep]) -> Iterator[TraceStep]:
-    """Yield the first of `steps` for each statement and output, skipping later executions."""
-    seen: set[Origin] = set()
-    for step in steps:
-        if step.origin not in seen:
-            seen.add(step.origin)
-            yield step
+def _firsts(steps: Sequence[TraceStep]) -> list[TraceStep]:
+    """Return the first of `steps` for each statement and output, without later executions."""
+    return [runs[0] for runs in runs_by_origin(steps).values()]
 
 
 def _from_here(steps: Sequence[TraceStep], first: TraceStep) -> list[TraceStep]:

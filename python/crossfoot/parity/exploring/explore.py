@@ -26,44 +26,9 @@ _SEARCH_FOR_KNOWN = 60
 _ENOUGH_ORDINARY = 10
 
 
-@quiet_arithmetic()
-def explore(
-    runner: PairRunner,
-    space: InputSpace,
-    count: int,
-    seed: int,
-    explain_seconds: float,
-    run: PairRun | None,
-) -> Exploration:
-    """Compare both functions on `count` inputs from `space`, and return the counts of verdicts.
+class Explorer:
+    """An explorer compares both functions of a `Pair` on `count` inputs from `space`."""
 
-    Raise AssertionError if they differ, if fewer than half of the inputs could be shown to agree,
-    or if a difference that the user declared in `known` no longer occurs.
-    """
-    __tracebackhide__ = True
-    explorer = _Explorer(runner, space, count, seed, explain_seconds, run)
-    if isinstance(host.recording, Player):
-        failure = explorer.replay(host.recording)
-    else:
-        with hypothesis_files_in_cache():
-            failure = explorer.run()
-        if isinstance(host.recording, Recorder):
-            whole = failure is None
-            host.recording.note_exploration(space, count, seed, explorer.seen, whole)
-    tally = explorer.tally
-    remarks = {"Covered": str(tally.covered), "Left out": ", ".join(space.without)}
-    tally.report([f"{name}: {text}." for name, text in remarks.items() if text])
-    if failure is not None:
-        raise Disagreement(failure)
-    if not tally.convincing:
-        lines = [f"{runner} were compared on too few of {tally}", *tally.unproved_examples()]
-        raise AssertionError(printable("\n".join(lines)))
-    tally.require_known(runner)
-    host.announce(printable(f"{runner}: {tally}"))
-    return tally
-
-
-class _Explorer:
     def __init__(
         self,
         runner: PairRunner,
@@ -76,12 +41,40 @@ class _Explorer:
         self._runner, self._space, self._count, self._seed = runner, space, count, seed
         self._explain_seconds = explain_seconds
         self._known = KnownEdges(space)
-        self.tally = Exploration(known=list(self._known.by_edges.values()), run=run)
+        self._tally = Exploration(known=list(self._known.by_edges.values()), run=run)
         # A recording must hold these inputs.
-        self.seen: list[ExploredInput] = []
+        self._seen: list[ExploredInput] = []
         self._failures: list[FailingInput] = []
 
-    def run(self) -> Comparison | None:
+    @quiet_arithmetic()
+    def explore(self) -> Exploration:
+        """Compare the functions on every input, and return the counts of verdicts.
+
+        Raise AssertionError if they differ, if fewer than half of the inputs could be shown to
+        agree, or if a difference that the user declared in `known` no longer occurs.
+        """
+        __tracebackhide__ = True
+        runner, space, tally = self._runner, self._space, self._tally
+        if isinstance(host.recording, Player):
+            failure = self._replay(host.recording)
+        else:
+            with hypothesis_files_in_cache():
+                failure = self._run_live()
+            if isinstance(host.recording, Recorder):
+                whole = failure is None
+                host.recording.note_exploration(space, self._count, self._seed, self._seen, whole)
+        remarks = {"Covered": str(tally.covered), "Left out": ", ".join(space.without)}
+        tally.report([f"{name}: {text}." for name, text in remarks.items() if text])
+        if failure is not None:
+            raise Disagreement(failure)
+        if not tally.convincing:
+            lines = [f"{runner} were compared on too few of {tally}", *tally.unproved_examples()]
+            raise AssertionError(printable("\n".join(lines)))
+        tally.require_known(runner)
+        host.announce(printable(f"{runner}: {tally}"))
+        return tally
+
+    def _run_live(self) -> Comparison | None:
         """Try every edge case, even after a failure, and return the failure to report, or None."""
         for kinds in self._stages():
             self._try_batch(kinds)
@@ -101,7 +94,7 @@ class _Explorer:
             self._count_input(rare.trial, self._explored(rare.trial.call, rare.kind))
         comparison = report.comparison(first, self._failures, ordinary)
         if comparison.call is not first.trial.call:
-            self.seen.append(self._explored(comparison.call, first.kind))
+            self._seen.append(self._explored(comparison.call, first.kind))
         return comparison
 
     @property
@@ -150,13 +143,13 @@ class _Explorer:
         for it.
         """
         call = explored.call
-        self.seen.append(explored)
+        self._seen.append(explored)
         varying = Call({key: call.values[key] for key in self._space.varying})
-        self.tally.covered.add(varying, self._space.sizes_of(call), explored.words)
+        self._tally.covered.add(varying, self._space.sizes_of(call), explored.words)
         known = self._known.accepting(trial, explored.edges)
-        return self.tally.count(self._runner, trial, known, sort=sort_of(explored.words))
+        return self._tally.count(self._runner, trial, known, sort=sort_of(explored.words))
 
-    def replay(self, player: Player) -> Comparison | None:
+    def _replay(self, player: Player) -> Comparison | None:
         recorded = player.exploration(self._space, self._count, self._seed)
         trials = [(self._runner.trial(each.call), each) for each in recorded.inputs]
         differing = [
