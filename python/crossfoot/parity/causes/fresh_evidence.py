@@ -12,12 +12,11 @@ from crossfoot.core.function import Call
 from crossfoot.parity.arrays import numeric_arguments
 from crossfoot.parity.causes.cause import Cause
 from crossfoot.parity.causes.evidence import FEWEST_FURTHER, Evidence
-from crossfoot.parity.causes.excuses import really_differs
 from crossfoot.parity.causes.inputs import input_causes
 from crossfoot.parity.causes.movement import largest_gap, movable_arguments
 from crossfoot.parity.causes.overflow import out_of_range
 from crossfoot.parity.causes.precision import lost_digits, shifted
-from crossfoot.parity.causes.rounding import rounding
+from crossfoot.parity.causes.rounding import really_differs, rounding
 from crossfoot.parity.edge_cases import EdgeCase
 from crossfoot.parity.fresh import dates
 from crossfoot.parity.fresh.changes import InputChange, ordinary_changes

@@ -10,8 +10,8 @@ from itertools import islice
 import numpy as np
 
 from crossfoot.parity.causes.cause import Cause
-from crossfoot.parity.causes.excuses import really_differs
 from crossfoot.parity.causes.movement import largest_gap
+from crossfoot.parity.causes.rounding import really_differs
 from crossfoot.parity.fresh.changes import InputChange
 from crossfoot.parity.fresh.edge_cases import EdgeCasesAt, edge_cases_in, inputs_with, without
 from crossfoot.parity.nesting import argument_name

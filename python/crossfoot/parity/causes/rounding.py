@@ -18,6 +18,7 @@ from crossfoot.core.function import Call
 from crossfoot.core.values import Floats
 from crossfoot.parity.arrays import numeric_arguments
 from crossfoot.parity.causes.cause import Cause
+from crossfoot.parity.causes.convergence import without_early_stop
 from crossfoot.parity.causes.movement import (
     Flags,
     WrongCells,
@@ -56,6 +57,14 @@ def rounding(runner: Runner, trial: Trial) -> Cause | None:
     """
     causes = [_between_two(*dispute) for dispute in runner.disputes(trial)]
     return causes[0] if all(causes) else None
+
+
+def really_differs(runner: Runner, trial: Trial) -> bool:
+    """Tell whether the results in `trial` differ, other than by rounding errors or early stopping.
+
+    Early stopping means that an iterative fit on the right side, such as glm(), ended too soon.
+    """
+    return trial.differs and not without_early_stop(runner, trial) and not rounding(runner, trial)
 
 
 def _between_two(runner: Runner, trial: Trial) -> Cause | None:

@@ -8,9 +8,9 @@ from crossfoot.parity.arrays import numeric_arguments
 from crossfoot.parity.budget import Budget
 from crossfoot.parity.calendar import days_of
 from crossfoot.parity.causes.cause import Cause
-from crossfoot.parity.causes.excuses import really_differs
 from crossfoot.parity.causes.inputs import is_only_magnified
 from crossfoot.parity.causes.movement import largest_gap
+from crossfoot.parity.causes.rounding import really_differs
 from crossfoot.parity.comparison import Comparison, Discovery
 from crossfoot.parity.exploring.known_edges import KnownEdges
 from crossfoot.parity.exploring.search import search
