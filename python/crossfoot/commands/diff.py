@@ -149,10 +149,9 @@ def _rules(options: Namespace) -> "Rules":
         raise CrossfootError("--decimals takes a count such as 2, or NAME=2 for one column.")
     counts = {name: int(text) for name, text in decimals.items()}
     try:
-        rules = Rules.of(rtol, atol, up_to, ignore, only, keys, rename, counts)
+        return Rules.of(rtol, atol, up_to, ignore, only, keys, rename, counts, from_command=True)
     except ValueError as error:
         raise CrossfootError(str(error)) from None
-    return replace(rules, from_command=True)
 
 
 def _listed(texts: Sequence[str]) -> list[str]:

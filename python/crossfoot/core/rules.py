@@ -65,12 +65,13 @@ class Rules:
         keys: Words = (),
         rename: Mapping[str, str] | None = None,
         decimals: Mapping[str, int] | None = None,
+        from_command: bool = False,
     ) -> "Rules":
         """Build rules from the options of `crossfoot.Pair`. Raise ValueError if one is invalid."""
         freedoms = {path: frozenset(as_words(words)) for path, words in _by_field(up_to).items()}
         for word in sorted(frozenset().union(*freedoms.values()) - set(FREEDOMS)):
-            known = ", ".join(FREEDOMS)
-            raise ValueError(f"Nothing can be compared up to {word!r}. Choose from: {known}.")
+            option = "--up-to" if from_command else "up_to"
+            raise ValueError(f"{option} cannot be {word!r}. Choose from: {', '.join(FREEDOMS)}.")
         new_names = _new_names({} if rename is None else rename)
         columns = tuple(
             dict.fromkeys(new_names.get(key, key) for key in map(spell_label, as_words(keys)))
@@ -78,7 +79,7 @@ class Rules:
         ignored, kept = (tuple(map(_path, as_words(words))) for words in (ignore, only))
         tolerances = _by_field(rtol), _by_field(atol)
         places = {_path(path): count for path, count in (decimals or {}).items()}
-        rules = cls(*tolerances, freedoms, ignored, kept, columns, new_names, places)
+        rules = cls(*tolerances, freedoms, ignored, kept, columns, new_names, places, from_command)
         for path in (*rules.rtol, *rules.atol):
             rules.tolerance(path)
         return rules
