@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from crossfoot.core.text import listed
 from crossfoot.core.tolerance import correct_digits
 from crossfoot.fitting.plan import Plan
 from crossfoot.fitting.procedure import Quantities
@@ -71,7 +72,7 @@ def _dependence(plan: Plan, python: Quantities, r: Quantities) -> Iterator[str]:
     names, rows, size = plan.names, plan.problem.rows, plan.problem.size
     features = plan.dataset.names[:-1]
     if constant := [name for index, name in enumerate(features) if index not in plan.varying]:
-        sentence = f"Constant, and so left out of the descent: {_listed(constant)}."
+        sentence = f"Constant, and so left out of the descent: {listed(constant)}."
         if "constant" in python:
             gave = [_first(side["constant"]) for side in (python, r)]
             sentence += f" Normalizing it gives {gave[0]} in numpy and {gave[1]} in R's scale()."
@@ -83,11 +84,11 @@ def _dependence(plan: Plan, python: Quantities, r: Quantities) -> Iterator[str]:
     else:
         for column in plan.solution.dependent:
             if column - plan.intercept in plan.varying:
-                others = _listed([names[index] for index in plan.sources(column)])
+                others = listed([names[index] for index in plan.sources(column)])
                 yield f"Collinear: {names[column]} is a linear combination of {others}."
     yield (
         "The fit is not unique: many solutions are equally good, and they differ in "
-        f"{_listed([names[index] for index in plan.undetermined])}. "
+        f"{listed([names[index] for index in plan.undetermined])}. "
         f"numpy's lstsq returns the shortest of them. R's lm.fit {_dropped(plan, r)}. "
         f"numpy's inv(X'X) {_inverted(python)}, and R's ginv(X'X, tol = 0) {_inverted(r)}."
     )
@@ -102,7 +103,7 @@ def _conditioning(plan: Plan, r: Quantities, steps: Sequence[CheckedStep]) -> It
         f"Digits were lost to conditioning, which is no bug in either language. X has condition "
         f"number {condition:.2g}, which can cost a stable solver {math.log10(condition):.0f} of a "
         "double's 16 digits and the normal equation twice as many. A small result of large terms "
-        f"loses digits too. Affected: {_listed([step.name for step in affected], '; ')}."
+        f"loses digits too. Affected: {listed([step.name for step in affected], '; ')}."
     )
     if not plan.solution.dependent and _na_columns(plan, r):
         yield f"R's lm.fit {_dropped(plan, r)}, taking near dependence for exact."
@@ -117,7 +118,7 @@ def _na_columns(plan: Plan, r: Quantities) -> list[str]:
 
 def _dropped(plan: Plan, r: Quantities) -> str:
     dropped = _na_columns(plan, r)
-    return f"drops {_listed(dropped)} and reports NA" if dropped else "drops no column"
+    return f"drops {listed(dropped)} and reports NA" if dropped else "drops no column"
 
 
 def _inverted(side: Quantities) -> str:
@@ -129,7 +130,3 @@ def _inverted(side: Quantities) -> str:
 
 def _first(values: object) -> str:
     return f"{np.ravel(np.asarray(values, float))[0]:.3g}".replace("nan", "NaN")
-
-
-def _listed(names: Sequence[str], separator: str = ", ") -> str:
-    return separator.join(names[:12]) + f" and {len(names) - 12} more" * (len(names) > 12)

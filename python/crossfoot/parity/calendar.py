@@ -7,11 +7,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from crossfoot.core.differences import Mask
 from crossfoot.core.values import Floats, if_imported
-
-Mask = NDArray[np.bool_]
 
 
 class CalendarCase(NamedTuple):

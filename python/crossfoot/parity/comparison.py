@@ -9,7 +9,7 @@ from crossfoot.core.differences import Difference, describe_not_compared
 from crossfoot.core.errors import CrossfootError
 from crossfoot.core.function import Call, Key
 from crossfoot.core.sparse import is_large_sparse
-from crossfoot.core.text import printable
+from crossfoot.core.text import listed, printable
 from crossfoot.parity.budget import Budget
 from crossfoot.parity.causes.cause import Cause, cause_lines
 from crossfoot.parity.causes.fresh_evidence import FreshEvidence
@@ -20,8 +20,8 @@ from crossfoot.parity.runner import PairRunner
 from crossfoot.parity.trial import Trial
 
 _MOST_LINES = 25
-# These limits keep a failure message within those lines.
-_MOST_CAUSES, _MOST_FIELDS = 3, 12
+# This limit keeps a failure message within those lines.
+_MOST_CAUSES = 3
 # A message shows so many differences and so many edits: the first of these pairs that fits.
 _DETAIL = (4, 3), (2, 2), (1, 1), (0, 1)
 
@@ -269,9 +269,9 @@ class Comparison:
         findings, lines = self.trial.findings, []
         same = [leaf.path for leaf in findings.leaves if leaf.agrees and leaf.path]
         if self.agrees and self.compared:
-            lines.append(f"Compared: {_some(self.compared)}")
+            lines.append(f"Compared: {listed(self.compared)}")
         elif same and not findings.agrees:
-            lines.append(f"These agree: {_some(same)}")
+            lines.append(f"These agree: {listed(same)}")
         if left_out := describe_not_compared(findings.not_compared, ("Python", "R")):
             lines.append(f"Not compared: {left_out}")
         return [_one_line(line) for line in lines]
@@ -306,11 +306,6 @@ class Disagreement(AssertionError):
 
     def __reduce__(self) -> Any:
         return AssertionError, (str(self),)
-
-
-def _some(paths: list[str]) -> str:
-    more = len(paths) - _MOST_FIELDS
-    return ", ".join(paths[:_MOST_FIELDS]) + (f" and {more} more" if more > 0 else "")
 
 
 def _one_line(text: str) -> str:

@@ -34,7 +34,6 @@ def regression(
 
     The matrix has no column of ones. Write `X, y = regression()`, and then `pair.explore(X, y)`.
     """
-    _check(family)
 
     def part(index: int, dimensions: tuple[Size, ...]) -> Argument:
         def make(request: ArgumentRequest) -> Floats:
@@ -52,7 +51,6 @@ def regression_frame(
     rows: Size = "n", predictors: int = 2, *, family: Family = "binomial", **switches: bool
 ) -> Argument:
     """Generate data for a regression as one DataFrame, with the columns x1, x2, ... and y."""
-    _check(family)
 
     def make(request: ArgumentRequest) -> Any:
         import pandas as pd
@@ -64,16 +62,11 @@ def regression_frame(
     return replace(made, width=max(_FEWEST_ROWS, 8 * predictors))
 
 
-def _check(family: str) -> None:
-    if family not in get_args(Family):
-        raise ValueError(
-            f"family cannot be {family!r}. Choose from: {', '.join(get_args(Family))}."
-        )
-
-
 def _argument(
     kind: str, dimensions: tuple[Size, ...], family: str, switches: Any, make: Any, more: str = ""
 ) -> Argument:
+    if family not in (families := get_args(Family)):
+        raise ValueError(f"family cannot be {family!r}. Choose from: {', '.join(families)}.")
     made = new_argument(kind, dimensions, [LARGEST], switches, make, f"{more}family={family!r}")
     return replace(made, width=_FEWEST_ROWS, inherent=frozenset(EDGE_CASES))
 
