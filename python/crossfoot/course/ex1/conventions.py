@@ -200,7 +200,9 @@ tasks.gradient_descent.accept_if(histories.stopped_early)
 def _rounded_theta(answer: Floats, **inputs: Any) -> bool:
     """It rounds its result."""
     exact = histories.right_path(**inputs)[0][-1]
-    return answer.shape == exact.shape and _is_rounded(answer, exact, fewest_places=4)
+    # At a tiny rate the right theta rounds to the start, which a function that does nothing gives.
+    has_moved = answer.shape == exact.shape and not np.array_equal(answer, inputs["theta"])
+    return has_moved and _is_rounded(answer, exact, fewest_places=4)
 
 
 def _before_each_step(costs: Floats) -> Floats:
