@@ -82,9 +82,7 @@ class Matcher:
 
         This comes first, since calling such a function as its name suggests can take very long.
         """
-        doubted = any(
-            each.task.conventions.names.doubts_loops for each in self._named[function][:1]
-        )
+        doubted = any(each.task.conventions.names.doubts_loops for each in self._named[function])
         if not (doubted and function.iterates) or function.name in self.mapping:
             return None
         return next((e for e in self._examine_unnamed(function, None) if not e.is_faulty), None)
@@ -231,9 +229,9 @@ class Matcher:
         return bool(stubs) and stubs.issuperset(main_tasks(self.exercise))
 
     def _claimed_tasks(self, apart_from: Definition | None = None) -> set[Task]:
-        """Return the tasks that already have a function, going by its name and its parameters."""
+        """Return the tasks that some function, other than `apart_from`, is named for."""
         named = (found for function, found in self._named.items() if function is not apart_from)
-        return {found[0].task for found in named if found and found[0].bindings}
+        return {found[0].task for found in named if found}
 
     def _may_ignore_an_input(self, learner: LearnerFunction) -> bool:
         return tasks.may_ignore_an_input(learner, self._claimed_tasks(learner.definition))

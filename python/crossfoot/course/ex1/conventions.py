@@ -145,7 +145,7 @@ def _rates(constants: Sequence[float]) -> Iterator[FixedValue]:
 
 def _counts(constants: Sequence[float]) -> Iterator[FixedValue]:
     for count in constants:
-        if 2 < count <= 1_000_000 and count % 1 == 0:
+        if 2 < count <= 1_000_000:
             yield _count(int(count))
     yield from (_ONE_STEP, _UNTIL_CONVERGED)
 

@@ -395,7 +395,7 @@ class _Examination:
             return None
         if not conventions.mixes_shapes(example):
             return None
-        if not search(learner, conventions.with_one_shape(example)).right:
+        if not search(learner, conventions.with_one_shape()).right:
             return None
         explanation = Explanation(Version(self._task), 0, also=(pitfall,))
         return ExplainedAnswers(scripted, explanation, scripted.cases())

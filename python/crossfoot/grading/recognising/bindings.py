@@ -197,7 +197,7 @@ class Binder:
             return None
         if parameter in optional:
             return self._doubt_of_optional(name, parameter, optional)
-        if name in self._task.input_names and name in self._function.parameters:
+        if name in self._task.input_names:
             # X and x may be two inputs.
             is_other = not self._task.conventions.signatures and name != parameter.name
             doubt = None if is_other else doubt
@@ -225,7 +225,7 @@ class Binder:
         # Nearly everything has some size of 1, so that number alone tells nothing.
         is_telling = is_number and value is not None and (named_as_size or value.numbers != 1)
         fitting = [each for each in sizes if is_telling and value and self._fits(each, value)]
-        if fitting and parameter in sizes:
+        if fitting:
             if parameter in fitting and (named_as_size or not self._is_known(name)):
                 return _RARE_NAME if doubt is None else doubt
             return None
@@ -255,7 +255,7 @@ class Binder:
         if isinstance(wanted, int | float):
             is_whole = value.numbers.size == 1 and value.numbers.item() % 1 == 0
             return value.numbers.size == 1 and (is_whole or isinstance(wanted, float) or not wanted)
-        if isinstance(wanted, np.ndarray) and wanted.dtype.kind == "f":
+        if isinstance(wanted, np.ndarray):
             return len(shape) == 2 if wanted.ndim == 2 else len(shape) == 1 or 1 in shape
         return True
 
@@ -268,7 +268,7 @@ class Binder:
         if self._is_seen or name not in self._function.required:
             yield 0, Slot(name, True, False) if self._is_seen else None
             return
-        others = [f for f in self._outline.functions if f is not self._function and not f.error]
+        others = [f for f in self._outline.functions if f is not self._function]
         for rank, other in enumerate(likest_named(name, others)[:3]):
             yield rank, Slot(name, True, False, function=other.index)
 
@@ -313,7 +313,7 @@ class Binder:
         arguments = {slot.parameter: slot for slot in slots if slot.is_argument}
         for slot in slots:
             twin = arguments.get(slot.parameter) if not slot.is_argument else None
-            if twin and slot.parameter in signature.parameters and slot.name in function.reads:
+            if twin and slot.name in function.reads:
                 is_table = slot.parameter and np.ndim(slot.parameter.value(self._example)) == 2
                 if twin.name in function.unused or not is_table:
                     return True
@@ -338,7 +338,7 @@ def _choices(
         yield ()
         return
     for cost, slot in options[0]:
-        parameter = slot.parameter if slot and (slot.is_argument or slot.doubt >= GUESS) else None
+        parameter = slot.parameter if slot and slot.is_argument else None
         if parameter not in taken:
             for rest in _choices(options[1:], (*taken, parameter) if parameter else taken):
                 yield ((cost, slot), *rest)
@@ -347,9 +347,9 @@ def _choices(
 @lru_cache(maxsize=10_000)
 def _doubt_by_name(name: str, parameter: Parameter) -> float | None:
     word = plain(name.removeprefix("self."))
-    if re.fullmatch(parameter.names, word) and word:
+    if re.fullmatch(parameter.names, word):
         return 0
-    return _RARE_NAME if re.fullmatch(parameter.rare_names, word) and word else None
+    return _RARE_NAME if re.fullmatch(parameter.rare_names, word) else None
 
 
 @lru_cache(maxsize=10_000)
@@ -365,7 +365,6 @@ def _parameters(task: Task) -> Sequence[Parameter]:
 
 def outer_names(function: Definition, outline: Outline) -> list[str]:
     """Return the script's variables and the attributes that the function or its helpers read."""
-    functions = {f"{prefix}{f.name}" for f in outline.functions for prefix in ("", "self.")}
     read = dict.fromkeys(name for each in outline.reached(function) for name in each.reads)
     names = [name for name in read if name in outline.variables or name.startswith("self.")]
-    return [name for name in names if name not in functions and name not in function.sets][:10]
+    return [name for name in names if name not in function.sets][:10]

@@ -175,18 +175,10 @@ class CallingConvention:
         """Tell whether some vectors are flat and others are not, so that they may broadcast."""
         return len({form.layout == "flat" for form in self._arrays(example, 1)}) > 1
 
-    def with_one_shape(self, example: Inputs) -> list["CallingConvention"]:
-        """Return this convention with all its vectors flat, and again with all of them columns."""
-        pairs = list(zip(self.binding.slots, self.forms, strict=True))
-        vectors = [getattr(_array(slot, example), "ndim", 0) == 1 for slot, _ in pairs]
+    def with_one_shape(self) -> list["CallingConvention"]:
+        """Return this convention with plain arrays: once with flat vectors, once with columns."""
         return [
-            replace(
-                self,
-                forms=tuple(
-                    one if is_vector else form
-                    for form, is_vector in zip(self.forms, vectors, strict=True)
-                ),
-            )
+            replace(self, forms=tuple(form and one for form in self.forms))
             for one in (ArrayForm(), ArrayForm(layout="column"))
         ]
 

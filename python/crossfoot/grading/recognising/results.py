@@ -78,7 +78,7 @@ def _results(
 
 def _by_name(names: Sequence[str], values: Mapping[_Place, Part]) -> dict[str, _Place]:
     exact = {part.name: place for place, part in reversed(list(values.items()))}
-    loose = {plain(name): place for name, place in exact.items() if name and name not in names}
+    loose = {plain(name): place for name, place in exact.items() if name not in names}
     return {name: at for name in names if (at := exact.get(name) or loose.get(plain(name)))}
 
 
@@ -108,7 +108,7 @@ def _values(parts: Sequence[Part], count: int) -> dict[_Place, Part]:
         return wholes | columns | others
     (sole,) = parts
     rows = _pieces(("row",), sole.cells, sole.labels, count)
-    if len(rows) == count and not (sole.headers and len(columns) == count):
+    if len(rows) == count:
         return rows | columns | wholes | others
     return columns | wholes | rows | others
 

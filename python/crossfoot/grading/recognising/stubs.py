@@ -15,7 +15,7 @@ def with_stubs(outline: Outline, exercise: Exercise) -> Outline:
     solution must also have all of several stubs, mention crossfoot, or be checked for practice.
     """
     tasks = [task for task in exercise.tasks.values() if task.status in ("required", "optional")]
-    latest = {(f.source.name, f.name): f for f in outline.functions if not f.is_nested}
+    latest = {(f.source.name, f.name): f for f in outline.functions}
     stubs = {
         function: task.name
         for function in latest.values()

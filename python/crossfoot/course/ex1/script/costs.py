@@ -63,7 +63,7 @@ def judge_first_costs(run: ScriptRun) -> Iterator[Result]:
 
 
 def judge_history(descent: DescentReplay, language: str) -> Iterator[Result]:
-    """Yield a "wrong" result if a correct descent's loop records wrong costs for its steps.
+    """Yield a "wrong" result if a descent's loop records wrong costs for its steps.
 
     A vector that the loop fills counts as those costs only if a known mistake or a constant factor
     explains it. Yield nothing if the loop also records the right costs.

@@ -69,8 +69,6 @@ def origin_of(vector: Floats) -> Origin | None:
 @lru_cache(maxsize=2000)
 def _origin_of(content: bytes) -> Origin | None:
     vector = np.frombuffer(content)
-    if not np.isfinite(vector).all() or _is_constant(vector):
-        return None
     for name, table in _tables().items():
         for rows, kept in _ROWS.items():
             columns = [*table.features[kept].T, table.y[kept]]

@@ -132,11 +132,8 @@ def _mistakes_in_data(
         if fit.is_data_certain and target.is_target:
             yield None, "The target is among its features.", None
         elif fit.is_data_certain:
-            yield (
-                of_scripts.x_and_y_exchanged,
-                f"It fits {target.table.columns[target.index]}.",
-                None,
-            )
+            told = f"It fits {target.table.columns[target.index]}."
+            yield of_scripts.x_and_y_exchanged, told, None
         return
     if target.rows != "all":
         first = target.rows == "without the first"

@@ -60,10 +60,9 @@ class Loop:
 
         In a gradient descent, theta is such a variable.
         """
-        # The points of a grid are long arrays too, so only what holds y counts as the data.
+        # Only an array that holds y counts as the table, so the points of a grid do not.
         y = self.datasets[0].y if self.datasets else np.empty(0)
-        long = (v for v in given_from_outside(self.event) if v.numbers.size > SHORT)
-        data = {value for value in long if np.isin(y, value.numbers).all()}
+        data = {v for v in given_from_outside(self.event) if np.isin(y, v.numbers).all()}
         writers: dict[str, list[Event]] = defaultdict(list)
         for event in (each for each in self.event.inner if each.site.kind != "loop"):
             for name in event.outputs:
@@ -84,11 +83,8 @@ class Loop:
         That is false of a sum that each pass sets back to 0, which carries nothing to the next
         pass.
         """
-        site = self.event.site
         for event in self.event.inner:
-            own = event.site
-            is_in_the_loop = own.source == site.source and site.line <= own.line <= site.last_line
-            if is_in_the_loop and own.kind != "loop" and name in event.inputs | event.outputs:
+            if name in event.inputs | event.outputs:
                 return name in event.inputs
         return True
 
@@ -162,16 +158,15 @@ class RepeatedCall(Loop):
     def updated(self) -> set[str]:
         """Name the variables that may be theta, where one function is called many times in a row.
 
-        They are small, have changed by the second call, and hold a fraction, unlike a counter.
+        They are the small ones that have changed by the second call.
         """
-        second = self.event.snapshots[1]
-        return {name for name in self.carried if (second[name].numbers % 1).any()}
+        return set(self.carried)
 
     @property
     def counts(self) -> list[int]:
         """Guess how many steps a descent made by calling one function many times, as Reduce does.
 
-        Return each whole number from 10 to a million that the statement uses, and each minus 1.
+        Return each number from 10 to a million that the statement uses, and each minus 1.
         """
         return [count - less for count in _counts_among(self.settings) for less in (0, 1)]
 
@@ -200,11 +195,8 @@ def loops_in(trace: Trace) -> Iterator[Loop]:
     for event in reversed(trace.events):
         if event.site.kind == "loop" and event.passes:
             yield Loop(event, event, trace)
-    taken: set[Event] = set()
     for event in trace:
-        calls = _repeated_calls(event)
-        if calls and taken.isdisjoint(calls):
-            taken.update(calls)
+        if calls := _repeated_calls(event):
             yield RepeatedCall(_as_loop(event, calls, trace), event, trace)
 
 
@@ -243,4 +235,4 @@ def _as_loop(event: Event, calls: Sequence[Event], trace: Trace) -> Event:
 
 
 def _counts_among(numbers: Sequence[float]) -> list[int]:
-    return [int(n) for n in numbers if _FEWEST_CALLS <= n <= _MOST_CALLS and n % 1 == 0]
+    return [int(n) for n in numbers if _FEWEST_CALLS <= n <= _MOST_CALLS]

@@ -137,8 +137,7 @@ class Candidate:
         return [each for each in self.questions if _is_among(each.exact, self.numbers)]
 
     def is_related_to(self, other: "Candidate") -> bool:
-        before, after = (self.event in each for each in (other.behind, other.event.inner))
-        return before or after or other.event in self.behind or other.event in self.event.inner
+        return self.event in other.behind or other.event in (*self.behind, *self.event.inner)
 
 
 def _is_among(answers: Floats, numbers: Floats) -> bool:
@@ -219,7 +218,7 @@ def _candidates(run: ScriptRun, fits: Sequence[FittedLine]) -> Iterator[Candidat
         return tuple(fit for fit in near if np.isin(_slopes(fit), value.numbers).all()) or near
 
     for event in run.trace if usable else ():
-        if event in in_fits or not event.finished:
+        if event in in_fits:
             continue
         given = [value for value in event.outputs.values() if not fits_in(value)]
         if event.site.kind == "loop":
@@ -261,10 +260,10 @@ def questions_for(fit: FittedLine, written: Sequence[float]) -> Iterator[Questio
         yield from (Question(fit, theta, np.array(q), is_sure) for q, is_sure in queries.items())
         return
     is_sure = any(number in _AREAS for number in written)
-    areas = [1650.0] if is_sure else [n for n in written if 500 <= n <= 6000 and n % 1 == 0]
+    areas = [1650.0] if is_sure else [n for n in written if 500 <= n <= 6000]
     bedrooms = dict.fromkeys([HOUSE[0, 1], *(n for n in written if n in range(2, 9))])
     for house in product(areas[:4], bedrooms):
-        yield Question(fit, theta, np.array(house), is_sure and house[1] == HOUSE[0, 1])
+        yield Question(fit, theta, np.array(house), is_sure)
 
 
 def _own_questions(
@@ -362,7 +361,7 @@ def _unnamed(candidate: Candidate, question: Question) -> Result:
         is_other_model = question.fit.is_comparison and "LinearRegression" not in calls
         return question.fit.answering(result, candidate.event, "line") if is_other_model else result
     computed = numbers_in((v for e in candidate.behind[1:] for v in e.outputs.values()), SHORT)
-    scaled = [n for n in dict.fromkeys(computed.tolist()) if n % 1 and np.isfinite(n)][:30]
+    scaled = [n for n in dict.fromkeys(computed.tolist()) if n % 1][:30]
     # A query that is centred on its own mean becomes zeros.
     for row in product([*scaled, 0.0], repeat=question.queries.size):
         if has_any(question.answers(design(np.array([row]))), candidate.numbers, 1e-9):

@@ -31,8 +31,8 @@ def find_results(run: ScriptRun) -> list[Result]:
     fits = [_judge_divergence(fit, fits, run) for fit in fits]
     results = [_line(fit) for fit in fits if not fit.is_unseen or fit.result.pitfalls]
     costs = list(judge_first_costs(run))
-    for fit, descent in found:
-        if descent and fit.result.verdict == "correct":
+    for _, descent in found:
+        if descent:
             costs += judge_history(descent, run.language)
     if any(fit.is_doubled for fit in fits):
         # A descent on the mean squared error rightly reports that error, which has no half.
@@ -62,8 +62,8 @@ def _judge_divergence(fit: FittedLine, fits: Sequence[FittedLine], run: ScriptRu
     table, method = fit.dataset.table_name, fit.method
     if any((f.dataset.table_name, f.method) == (table, method) and not f.diverges for f in fits):
         return fit.noting("That is no mistake, since the script has a descent that does not.")
-    if any(failure.iterates and not failure.is_the_learners for failure in run.failures):
-        # The descent that could not be run, as at a time limit, may be the one that converges.
+    if any(not failure.is_the_learners for failure in run.failures):
+        # A statement that could not be run, as at a time limit, may hold a descent that converges.
         return replace(fit, result=replace(fit.result, verdict="unchecked"))
     return fit.judged(of_scripts.divergence, fit.result.evidence[0])
 
@@ -76,7 +76,7 @@ def _badly_scaled(run: ScriptRun, fits: Sequence[FittedLine]) -> list[Result]:
     fitted, found = {fit.dataset.table_name for fit in fits}, dict[str, Result]()
     for event in (event for event in run.trace if event.site.kind == "call"):
         for dataset in datasets_in(list(event.inputs.values()))[:1]:
-            if dataset.target and dataset.table_name not in fitted:
+            if dataset.table_name not in fitted:
                 result = Result(f"scaled {dataset.table_name} features", "correct", event.site)
                 judged = judge_data(
                     FittedLine(event, BY_DESCENT, dataset, None, result), run
@@ -95,7 +95,7 @@ def _not_numbers(run: ScriptRun) -> Iterator[Result]:
     for event in run.trace:
         given = numbers_in(event.outputs.values(), SHORT)
         is_nan = given.size == 1 and np.isnan(given[0])
-        if not is_nan or event.pass_number or event.inner:
+        if not is_nan or event.pass_number:
             continue
         if QUESTION_NUMBERS.intersection(written_numbers(run.trace.ancestors(event))):
             yield Result(

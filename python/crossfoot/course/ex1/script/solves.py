@@ -79,9 +79,7 @@ def _with_its_method(fit: FittedLine, run: ScriptRun) -> FittedLine:
     R's `lm` may stand for the normal equation. Any other such fit is only a comparison.
     """
     behind = [each for event in run.trace.ancestors(fit.event) for each in (event, *event.inner)]
-    # A call of the learner's own `fit` has traced statements inside it.
-    own = {"fit"} if any(each.inner and "fit" in each.site.calls for each in behind) else set()
-    solvers = SOLVERS & {name for each in behind for name in each.site.calls} - own
+    solvers = SOLVERS & {name for each in behind for name in each.site.calls}
     if not solvers or solvers & ALGEBRA:
         return fit
     return replace(fit, is_other_method=True, is_comparison="lm" not in solvers)
@@ -129,9 +127,9 @@ def _lines_within(event: Event, datasets: Sequence[FittedData]) -> list[FittedLi
     """Return a stand-in line for a statement that fits and predicts, as predict(lm(...)) does.
 
     The script's theta is never seen there, so the least-squares theta is assumed. The list is empty
-    unless one of `datasets` has a constant column and the course's features.
+    unless one of `datasets` has the course's features.
     """
-    usual = [each for each in datasets if each.constants.size and each.origins][:1]
+    usual = [each for each in datasets if each.origins][:1]
     result = Result(line_name(datasets[0], BY_SOLVING), "unchecked", event.site)
     return [
         FittedLine(event, BY_SOLVING, each, each.best, result, is_unseen=True) for each in usual
@@ -151,7 +149,7 @@ def _other_line(
     is_model = "fit" in event.site.calls
     fitting = [each for each in datasets if each.X.shape[1] == given.size or is_model]
     # A scaler is fitted too, and holds the means of the columns.
-    is_scaler = is_model and any(has_any(each.features.mean(axis=0), given) for each in datasets)
+    is_scaler = any(has_any(each.features.mean(axis=0), given) for each in datasets)
     if not fitting or is_scaler or not _uses_target(behind):
         return None
     for dataset in fitting:

@@ -62,8 +62,7 @@ def _from_zeros(event: Event, given: Floats) -> Result | None:
 
 
 def _reads(event: Event, theta: Floats) -> bool:
-    """Tell whether the traced statement `event` reads all of `theta`, from one variable or more."""
+    """Tell whether the traced statement `event` reads `theta`, from one variable or more."""
     values = (value.numbers for value in event.inputs.values())
-    parts = [part.ravel() for part in values if part.size <= SHORT and np.isin(part, theta).all()]
-    read = np.concatenate([np.empty(0), *parts])
-    return bool(read.size >= theta.size and np.isin(theta, read).all())
+    parts = (part for part in values if part.size <= SHORT and np.isin(part, theta).all())
+    return sum(part.size for part in parts) >= theta.size

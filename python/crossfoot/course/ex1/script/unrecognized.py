@@ -34,7 +34,7 @@ from crossfoot.course.ex1.script.predictions import QUESTION_NUMBERS
 from crossfoot.course.ex1.script.summaries import summaries
 
 # Without one of these, a number for each column of one whole table is taken for a statistic.
-_PRODUCTS = {"%*%", "T", "cor", "corr", "cov", "crossprod", "dot", "matmul", "solve", "transpose"}
+_PRODUCTS = {"%*%", "T", "cor", "corr", "cov", "crossprod", "dot", "matmul", "transpose"}
 # A library's correlations come with p-values and intervals, which all lie between -1 and 1.
 _CORRELATIONS = {"cor", "cor.test", "corr", "pearsonr", "spearmanr"}
 
@@ -178,8 +178,8 @@ def _in_a_vector(computation: Computation) -> list[float]:
     widths = {len(columns_in([value])) for value in computation.read if origins_in(value)}
     sizes = {features, features + 1, *widths} - {1}
     for numbers in (value.numbers for value in computation.event.outputs.values()):
-        is_like_theta = numbers.size in sizes and np.squeeze(numbers).ndim == 1
-        if is_like_theta and computation.combines_columns and not computation.is_summary(numbers):
+        is_like_theta = numbers.size in sizes and computation.combines_columns
+        if is_like_theta and not computation.is_summary(numbers):
             return list(numbers.ravel())
     return []
 
@@ -197,7 +197,7 @@ def _in_single_numbers(computation: Computation, earlier: Sequence[float]) -> li
     table = computation.origins[0].table
     best = FittedData(table.X, table.y).best
     is_asked = QUESTION_NUMBERS.intersection(written_numbers(computation.behind))
-    if (is_asked and computation.combines_columns) or has_any(best, np.array(own)):
+    if is_asked or has_any(best, np.array(own)):
         return own
     read = [value for value in event.inputs.values() if not is_count(value)]
     for other in earlier:
@@ -224,7 +224,7 @@ def _left_by_a_loop(computation: Computation) -> list[float]:
         for values in loop.snapshots.values()
     ]
     is_stalled = all(np.array_equal(states[0], state) for state in states)
-    return list(states[0]) if computation.repeating_loop is loop and is_stalled else []
+    return list(states[0]) if is_stalled else []
 
 
 def _unchecked(computation: Computation, coefficients: Sequence[float]) -> Result:
