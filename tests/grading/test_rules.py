@@ -203,6 +203,15 @@ def extremes(x): return np.array([x.min(), x.max()])
 @exercise.task(inputs={"x": vector("n")})
 def standardize(x): return (x - summary(x)["mean"]) / summary(x)["sd"]
 
+@exercise.task(inputs={"X": matrix("n", "p")})
+def totals(X): return X.sum(0)
+
+@exercise.task(inputs={"x": vector("n")})
+def sums(x): return {"s": x.sum(), "S": x @ x}
+
+@exercise.task(inputs={"x": vector("n"), "X": vector("n")})
+def gap(x, X): return x - X
+
 @exercise.task(inputs={"x": vector("n")}, forbidden=["numpy.median"])
 def middle(x): return np.median(x)
 """
@@ -222,8 +231,91 @@ OWN = {
 }  # fmt: skip
 
 
-def verdicts(check, exercise, source):
-    report = check(exercise=exercise, **{"a_R" if "<-" in source else "a_py": source})
+def taking_a_function(name):
+    return descent(parameters="X, y, theta, alpha, n, move", name=name).replace(STEP, "theta = move(X, y, theta, alpha)")  # fmt: skip
+
+
+MOVE = f"def move_on(X, y, theta, alpha): return {STEP[8:]}\n"
+SETS_ITS_START = """class Model:
+  def __init__(self): self.lr, self.iters, self.w, self.b = 0.01, 9, None, None
+  def line(self, X): return X @ self.w + self.b
+  def fit(self, X, y):
+    self.w, self.b = np.zeros(X.shape[1]), 0.0
+    for i in range(self.iters):
+      e = self.line(X) - y
+      self.w, self.b = self.w - self.lr * X.T @ e, self.b - self.lr * e.sum()
+"""
+STUBS = (
+    cost(name="compute_cost")
+    + descent(parameters="X, y, theta, alpha, iterations", first="n = iterations", name="gradient_descent")
+    + f"def feature_normalize(features): return {ZSCORE.replace('X', 'features')}\n"
+    + f"def normal_equation(X, y): return {SOLVED}\n"
+)  # fmt: skip
+# The parts of each group below stand in one file, so that they need only one worker. A group has
+# the exercise, the options of its check, and its parts.
+GROUPS = {
+    "globals": ("ex1", {}, {
+        "the table": (TABLE, ""),
+        "a global table for an unused parameter": (cost(parameters="features, y, theta", name="cost3"), "cost wrong"),
+        "a global number is no other data": ("power = 3\n" + cost("(X @ theta - y) ** power", name="cost5"), "cost wrong"),
+        "nothing but globals": ("theta = np.ones(2)\n" + cost("X @ theta[:, 0] - y[:, 0]", "", name="cost6"), COST),
+        "a last column that is no target": (f"def normalize(X): return np.c_[({ZSCORE})[:, :-1], X[:, -1]]" + HOUSES + "normalize(h[:, :2])\n", "normalize normalize-skips-column"),
+        "one feature that no call asks for": ("def normalEqn(X, y): return np.polyfit(X[:, 1], y, 1)[::-1]\n", "normal-equation hard-coded-features"),
+        "a call without a table": (cost(name="cost7") + "cost7(None, y, np.zeros(2))\n", COST),
+        "a function that the script passes": (taking_a_function("gd1") + f"gd1(X, y, np.zeros(2), 0.01, 9, lambda X, y, theta, alpha: {STEP[8:]})\n", DESCENT),
+    }),
+    "other functions": ("ex1", {}, {
+        "a wrong function and one that only calls it": (cost(rows="len(y) * 2", name="cost1") + "def cost2(X, y, theta): return cost1(X, y, theta)\n", "cost missing-half, cost missing-half"),
+        "a cost that is rounded too much": (f"def cost3(X, y, theta): return round({J}, 1)\n", "cost wrong"),
+        "a theta that is rounded too much": (descent("theta.round(3)", name="gd1"), "descent wrong"),
+        "a tiny number is no rate for a theta that stays 0": ("def gd3(X, y): return 1.5e-8 * X.T @ (y - y)\n", "descent wrong"),
+        "a function that is not the likest by name": ("def moves(a): return a\n" + MOVE + taking_a_function("gd2"), DESCENT),
+        "a cost that is right for another task": (f"def cost4(X, y): return {SOLVED}\n", "cost unchecked"),
+        "a wrong normalization that is named like a helper": ("def predict_input(X): return (X - X.mean(0)) / X.var(0)\n", "normalize wrong-spread"),
+        "an intercept's derivative is no cost": ("def gradient(X, y, w, b):\n  e = X @ w + b - y.reshape(-1, 1)\n  return X.T @ e / len(y), e.sum() / len(y)\n", "gradient correct"),
+    }),
+    "other names": ("ex1", {}, {
+        "a descent whose answer has another size": (descent(name="learn") + TABLE + "learn(X, y, np.zeros((2, 1)), 0.01, 9)\n", "descent broadcast-residuals"),
+        "an attribute that is set first": (SETS_ITS_START, "predict correct, descent gradient-factor"),
+        "one input and a global": ("m = 47\ndef f(X): return (X - X.sum(0) / m) / X.var(0)\n", "normalize wrong-spread"),
+    }),
+    "mapped": ("ex1", {"mapping": {"a": "cost", "b": "gradient"}}, {
+        "a mapped function gets no other task": (descent(name="a"), "cost unchecked"),
+        "a mapped gradient with a loop": (descent(name="b"), "gradient unchecked"),
+    }),
+    "a whole handout": ("ex1", {"mapping": {"spare": "cost"}}, {
+        "the stubs": (STUBS, f"{COST}, {DESCENT}, {NORMALIZE}, normal-equation correct"),
+        "a helper of the stubs": ("def f(X, theta): return X @ theta\n" + cost("f(X, theta) - y", rows="1", name="loss"), ""),
+        "a mapped function beside the stubs": (cost(name="spare"), COST),
+    }),
+    "a part of a handout": ("ex1", {}, {
+        "one stub": ("import crossfoot\n" + descent(parameters="X, y, theta, alpha, iterations", first="n = iterations", name="gradient_descent"), DESCENT),
+        "a stub's name with other parameters": (f"def normal_equation(y, X): return {SOLVED}\n", "normal-equation correct"),
+        "a stub's name with a further parameter": (cost(parameters="X, y, theta, m", rows="m", name="compute_cost"), COST),
+    }),
+    "exercise 2": ("ex2", {"required": ["cost"]}, {
+        "a number of rows that is named like lambda": (logistic(parameters="theta, X, y, l", first="range(l)", name="cost1"), COST),
+        "a cost and a gradient for one width": (logistic(f"{LOSS}, X.T @ (h - y) / len(y)", first="theta = theta.reshape(28)", name="cost2"), f"{COST}, gradient correct"),
+        "a default beside the plain cost": (logistic(PENALIZED, "theta, X, y, lam=0", name="cost3"), "regularized-cost correct"),
+        "a cost that is rounded too much": (logistic(f"round({LOSS}, 2)", name="cost4"), "cost wrong"),
+        "too much inside the logarithms": (logistic(LOSS.replace("h)", "h + 1e-3)"), name="cost5"), "cost wrong"),
+    }),
+    "a teacher's exercise": ("week.py", {}, {
+        "a wide table is not transposed": ("def totals(X): return X.sum(1)\ntotals(np.ones((2, 5)))\n", "totals wrong"),
+        "no table is transposed unasked": ("def totals1(X): return X.sum(1)\n", "totals wrong"),
+        "inputs that differ only in case": ("def gap(x, X): return X - x\n", "gap wrong"),
+        "a row that the script passes": ("def extremes(x): return np.array([x[0].min(), x[0].max()])\nextremes(np.ones((1, 5)))\n", "extremes correct"),
+        "names that differ only in case": ("def sums(x): return {'S': x @ x, 'total': x.sum()}\n", "sums correct"),
+        "a global that holds text": ("x = '?'\ndef extremes1(xs): return np.array([xs.min(), xs.max()]) * len(x)\n", "extremes correct"),
+        "a helper that reads a global of the input's name": ("x_data = load()\ndef low(): return x_data.min()\ndef extremes2(x): return np.array([low(), x.max()])\n", "extremes correct"),
+        "a named result takes no other's place": ("def summary1(x): return {'mean': x.mean(), 'extra': np.eye(9), 'spread': x.std(ddof=1)}\n", "summary correct"),
+        "a named result is not read twice": ("def summary(x): return {'mean': x.std(ddof=1), 'other': x.mean()}\n", "summary wrong"),
+    }),
+}  # fmt: skip
+
+
+def verdicts(check, exercise, source, **options):
+    report = check(exercise=exercise, **options, **{"a_R" if "<-" in source else "a_py": source})
     assert not report.fault
     told = (f"{f.role} {' '.join(sorted(f.pitfall_names)) or f.verdict}" for f in report.functions)
     return ", ".join(told)
@@ -244,6 +336,17 @@ def test_exercise_2(check, source, expected):
 def test_a_teachers_exercise(check, tmp_path, source, expected):
     (tmp_path / "week.py").write_text(TEACHERS)
     assert verdicts(check, tmp_path / "week.py", source) == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("exercise", "options", "parts"), GROUPS.values(), ids=GROUPS)
+def test_functions_in_one_file(check, tmp_path, exercise, options, parts):
+    if exercise == "week.py":
+        exercise = tmp_path / exercise
+        exercise.write_text(TEACHERS)
+    sources, expected = zip(*parts.values(), strict=True)
+    found = verdicts(check, exercise, "".join(sources), **options)
+    assert found == ", ".join(filter(None, expected))
 
 
 def test_a_regularized_cost_with_a_default_serves_as_the_plain_one(check):

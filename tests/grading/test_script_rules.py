@@ -82,7 +82,7 @@ CASES = {
     "the slope before the intercept": ("t = np.array([0.3, 2.0])\nfor i in range(200):\n  e = t[0] * x + t[1] - y\n  t = t - 0.01 * np.array([(e * x).mean(), e.mean()])", [LINE]),
     "a count from 1": (loop(STEP, "1, 78") + loop(STEP, "1, 200, 2").replace("0.01", "0.02"), [LINE, LINE]),
     "a loop that may stop": (loop(f"{STEP}\n  if i == 198: break") + f"t, i = np.zeros(2), 1\nwhile i < 200:\n  i += 1\n  {STEP}", [LINE, LINE]),
-    "other steps to the best line": (loop("t = t - 0.02 * np.array([9, 1]) * (X.T @ (X @ t - y)) / m / 2", 3000), [f"{LINE}: unchecked"]),
+    "other steps to the best line": (loop("t = t - 0.02 * np.array([9, 1]) * (X.T @ (X @ t - y)) / m / 2", 550), [f"{LINE}: unchecked"]),
     "steps with no rate": ("X, y = X / 1, y\n" + loop("t = t - (X.T @ (X @ t - y)) / (X * X).sum(0) / 4"), ["profit line by an unknown method: unchecked"]),
     "two rates": ("v = 0\n" + loop("v = 0.9 * v + X.T @ (X @ t - y) / m\n  t = t - 0.001 * v"), [f"{LINE}: unchecked"]),
     "random batches": ("".join(map(on_a_batch, ["k = np.random.choice(m, 9)", "k = np.random.randint(0, m, 9)", "k = np.random.permutation(m)[:9]", "k = __import__('random').sample(range(m), 9)", "k = np.arange(m); np.random.shuffle(k); k = k[:9]"])), [f"{LINE}: unchecked"] * 5),
@@ -108,7 +108,7 @@ CASES = {
     "a term on the way": (HOUSING + HOUSE + "rise = q @ w[1:]\nvalue = w[0] + rise\nprint(value / 12)", [HOUSING_LINE, PRICE]),
     "a term of a wrong prediction": (HOUSING + "rise = np.array([1650, 3]) @ w[1:]\nvalue = w[0] + rise\nprint(value / 12)", [HOUSING_LINE, f"{PRICE}: wrong unscaled-query"]),
     "rounded to cents": (PROFIT + "print(np.round(t @ [1, 3.5], 2))", [LINE, "profit by descent"]),
-    "cut to whole dollars": (PROFIT + "print(int(t @ [1, 3.5] * 10_000) // 1)", [LINE, "profit by descent"]),
+    "cut to whole dollars": (PROFIT + "print(int(t @ [1, 3.5] * 10_000) // 1)\n" + SOLVED + "print(int(b @ [1, 1650, 3] / 1000) // 1)", [LINE, "profit by descent", SOLVED_HOUSING, "house price by the normal equation"]),
     "in thousands": (PROFIT + "print(t @ [1, 70_000 / 1e4] * 10)\n" + SOLVED + "print(b @ [1, 1.65 * 1000, 3] / 1000)", [LINE, "profit by descent", SOLVED_HOUSING, "house price by the normal equation"]),
     "m counts the cells beside a typed 2": ("m = X.size\n" + PROFIT + f"  J = {COST} / 2", [f"{LINE}: wrong length-counts-cells"]),
     "the step counts the cells": (PROFIT.replace("/ m", "/ X.size"), [f"{LINE}: wrong length-counts-cells"]),
@@ -138,7 +138,67 @@ CASES = {
     "unknown steps on a guessed table": ("x, y = np.loadtxt('cities.csv', delimiter=',').T\nX = np.c_[np.ones(m), x]\n" + loop(STEP.replace("(X @ t - y)", "np.cbrt(X @ t - y)")), [f"{LINE}: unchecked"]),
     "a wrong step on a guessed table": ("x, y = np.loadtxt('cities.csv', delimiter=',').T\n" + SEQUENTIAL, [f"{LINE}: wrong sequential-update"]),
 }  # fmt: skip
+
+
+def on_housing(features):
+    return f"Z = np.c_[np.ones(47), {features}]\n" + HOUSING
+
+
+def failing_fit(name, body):
+    return f"class {name}:\n  def fit(self, A, c):\n    open('absent/{name}')\n{body}\n{name}().fit(X, y)\n"
+
+
+UNKNOWN = "housing line by an unknown method: unchecked"
+# The parts of each group stand in one script, so that they need only one worker.
+GROUPS = {
+    "scalings": {
+        "one of the two features": (on_housing("F[:, 0] / 700").replace("zeros(3)", "zeros(2)"), [HOUSING_LINE]),
+        "the means alone are divided": (on_housing("F - mu / sd").replace("0.1", "1e-7"), [f"{HOUSING_LINE}: wrong mean-not-subtracted"]),
+        "one divisor that is no power of ten": (on_housing("F / F.std()"), [f"{HOUSING_LINE}: wrong normalize-whole-matrix"]),
+    },
+    "loops in loops": {
+        "a right line": (PROFIT, [LINE]),
+        "other steps in epochs": ("w, v = np.zeros(3), 0\nfor epoch in range(20):\n  for i in range(15): v = 0.9 * v + Z.T @ (Z @ w - price) / 47; w = w - 0.01 * v\n", [f"{HOUSING_LINE}: unchecked"]),
+        "other steps row by row": ("s = np.zeros(2)\nfor n in range(20):\n  for i in range(m): s = s - 0.001 * np.sign(X[i] @ s - y[i]) * X[i]\n", []),
+    },
+    "no results": {
+        "a badly scaled table that no function gets": ("B = (H - H.mean()) / H.std()\nboth = np.c_[B, price]\n", []),
+        "a solver on other data": ("A, c = np.c_[np.ones(9), np.arange(9) ** 0.5], np.sin(np.arange(9))\nb = np.linalg.solve(A.T @ A, A.T @ c)\n", []),
+        "a cost that is read before it is computed": ("J = 0.0\nfor i in range(20):\n  last = J\n  J = 0.5 * np.mean((i * x - y) ** 2)\n", []),
+        "a sum that does not use the table": ("s = 0.5\nfor i in range(20):\n  s = s + 0.25\n  e = (X @ [1, i] - y)[:20]\n", []),
+    },
+    "queries": {
+        "a right line": (PROFIT, [LINE]),
+        "one right city and one wrong": ("print(np.array([[1, 3.5], [1, 70_000]]) @ t)\n", ["profit by descent", "profit by descent: wrong query-in-wrong-units"]),
+        "a price in the units of the target": ("c = price / 100\nb = np.linalg.solve(H.T @ H, H.T @ c)\nprint(b @ [1, 1650, 3])\n", [SOLVED_HOUSING, "house price by the normal equation"]),
+        "whole numbers are no scaled query": (HOUSING + "q = np.array([1, 1650, 30])\nprint(q @ w)\n", [HOUSING_LINE, f"{PRICE}: wrong"]),
+    },
+    "a query that is scaled like no table": {
+        "trained in other units": (on_housing("F / 1000") + HOUSE + "print(w[0] + q @ w[1:])\n", [HOUSING_LINE, f"{PRICE}: wrong query-scaled-differently"]),
+        "trained on centred features": ("A = np.c_[np.ones(47), F - mu]\nb = np.linalg.solve(A.T @ A, A.T @ price)\n" + HOUSE + "print(b[0] + q @ b[1:])\n", [SOLVED_HOUSING, "house price by the normal equation: wrong query-scaled-differently"]),
+    },
+    "a fit of the learner's own": {
+        "a right line": (PROFIT, [LINE]),
+        "a loop that could not run": (failing_fit("A", "    t = 0\n    for i in range(9): t = t - 0.1 * (t - c)"), ["fitted line: unchecked"]),
+        "an inverse that could not run": (failing_fit("B", "    return np.linalg.inv(A)"), ["fitted line: unchecked"]),
+        "a right intercept alone": ("def fit(A, c): return np.array([c.mean(), 1.5, 2.5])\nw = fit(Z, price)\n", []),
+    },
+    "products of one whole table": {
+        name: (f"print({product} / {n})\n", [UNKNOWN])
+        for n, (name, product) in enumerate({
+            "dot": "np.dot(h[:, 2], h[:, :2])",
+            "matmul": "np.matmul(h[:, 2], h[:, :2])",
+            "transpose": "np.transpose(h[:, :2]) @ h[:, 2]",
+            "cov": "np.cov(h, rowvar=False)[2, :2]",
+        }.items(), 5)
+    },
+}  # fmt: skip
+for name, parts in GROUPS.items():
+    scripts, results = zip(*parts.values(), strict=True)
+    CASES[name] = "".join(scripts), [each for some in results for each in some]
 IN_R = {
+    "products of one whole table in R": ("g <- as.matrix(h)\nprint(g[, 3] %*% g[, 1:2] / 5)\nprint(crossprod(g[, 3], g[, 1:2]) / 7)\nprint(cor(g)[3, 1:2] * 900)\nprint(2 * qr.solve(X, y))", [UNKNOWN] * 3 + [f"{SOLVED_LINE}: wrong"]),
+    "raw and scaled columns in one frame": ("h$a <- h$V1 / 1000; h$b <- h$V2 / 10\nprint(coef(lm(V3 ~ a + b, h)))", [SOLVED_HOUSING]),
     "ginv's default": ("b <- MASS::ginv(t(H) %*% H) %*% t(H) %*% price", [f"{SOLVED_HOUSING}: wrong ginv-default-tolerance"]),
     "optim": ("cost <- function(t) 0.5 * mean((X %*% t - y)^2)\nbest <- optim(c(0, 0), cost)$par", [SOLVED_LINE]),
     "a surface by mapply": ("a <- seq(-9.9, 10, length.out = 20)\nf <- function(u, v, n) 0.5 * mean((u + v * x - y)^2)\nJ <- mapply(f, a, a / 3, 20)", []),
