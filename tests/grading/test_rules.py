@@ -245,6 +245,25 @@ SETS_ITS_START = """class Model:
       e = self.line(X) - y
       self.w, self.b = self.w - self.lr * X.T @ e, self.b - self.lr * e.sum()
 """
+
+
+def resetting(name, steps, reset="pass", parameters="alpha, n"):
+    step = "self.theta - alpha * X.T @ (X @ self.theta - y) / len(y)"
+    step = step if "alpha" in parameters else step.replace("alpha", "self.alpha")
+    return f"""class Of_{name}:
+  def reset(self, k): self.theta = np.zeros(k); {reset}
+  def {name}(self, X, y, {parameters}):
+    self.reset(X.shape[1])
+    for i in range({steps}): self.theta = {step}
+"""
+
+
+WITH_A_SETTER = """class Model:
+  def store(self, new): self.theta = new
+  def gd4(self, X, y, alpha, n):
+    for i in range(1, n): self.store(self.theta - alpha * X.T @ (X @ self.theta - y) / len(y))
+"""
+OFF_BY_ONE = "descent iterations-off-by-one"
 STUBS = (
     cost(name="compute_cost")
     + descent(parameters="X, y, theta, alpha, iterations", first="n = iterations", name="gradient_descent")
@@ -278,6 +297,13 @@ GROUPS = {
         "a descent whose answer has another size": (descent(name="learn") + TABLE + "learn(X, y, np.zeros((2, 1)), 0.01, 9)\n", "descent broadcast-residuals"),
         "an attribute that is set first": (SETS_ITS_START, "predict correct, descent gradient-factor"),
         "one input and a global": ("m = 47\ndef f(X): return (X - X.sum(0) / m) / X.var(0)\n", "normalize wrong-spread"),
+    }),
+    "variables that are set afresh": ("ex1", {}, {
+        "a helper sets the start": (resetting("gd1", "1, n"), OFF_BY_ONE),
+        "a helper sets the rate": (resetting("gd2", "n", "self.alpha = 0.01", "n"), DESCENT),
+        "a global start": ("theta = np.zeros(2)\n" + descent(parameters="X, y, alpha, n", first="global theta; theta = np.zeros(X.shape[1])", name="gd3").replace("range(n)", "range(1, n)"), OFF_BY_ONE),
+        "a setter is no start": (WITH_A_SETTER, OFF_BY_ONE),
+        "an argument for the start": (descent(first="theta = np.zeros(X.shape[1])", name="gd5"), "descent hard-coded-start"),
     }),
     "mapped": ("ex1", {"mapping": {"a": "cost", "b": "gradient"}}, {
         "a mapped function gets no other task": (descent(name="a"), "cost unchecked"),

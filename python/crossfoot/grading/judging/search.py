@@ -234,9 +234,14 @@ def _is_our_doing(
     """Tell whether the way that crossfoot called or read the function may have caused the mistake.
 
     A mistake about array shapes counts only if the script passes those shapes, or if the call is
-    that of `likeliest` and does not mix flat vectors with columns or rows.
+    that of `likeliest` and does not mix flat vectors with columns or rows. An ignored start counts
+    only if it is an argument, since a function may reset an attribute or a global such as theta.
     """
     convention = interpretation.convention
+    for name in explanation.ignored:
+        given = [s for s in convention.binding.slots if s.parameter and name in s.parameter.covers]
+        if all(s.parameter and s.parameter.receives_answer and not s.is_argument for s in given):
+            return True
     if any(pitfall.needs_sole_result for pitfall in explanation.pitfalls):
         return any(len(interpretation.parts(case.call)) > 1 for case in interpretation.cases()[:1])
     if convention.is_the_scripts or not any(each.of_shapes for each in explanation.pitfalls):

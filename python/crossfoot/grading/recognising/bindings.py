@@ -122,6 +122,7 @@ class Binder:
         self._function, self._task, self._outline = function, task, outline
         self._is_seen, self._values = seen is not None, {**known, **(seen or {})}
         self._outer = [n for n in outer_names(function, outline) if self._values.get(n, True)]
+        self._overwritten = {name for each in outline.reached(function) for name in each.sets}
         self._example = task.cases[0].inputs
         # The signatures share most of their parameters, so the same questions come again.
         self._fits, self._doubt = cache(self._value_fits), cache(self._doubt_of)
@@ -170,6 +171,8 @@ class Binder:
         doubts = {
             parameter: doubt
             for parameter in (*signature.parameters, *signature.optional)
+            # A helper overwrites what we set, but may be a setter that only stores the next theta.
+            if parameter.receives_answer or name not in self._overwritten
             if (doubt := self._doubt(name, parameter, signature.optional)) is not None
         }
         if name not in function.required:
@@ -354,13 +357,8 @@ def _doubt_by_name(name: str, parameter: Parameter) -> float | None:
 
 @lru_cache(maxsize=10_000)
 def _is_known(name: str, task: Task) -> bool:
-    return any(_doubt_by_name(name, parameter) is not None for parameter in _parameters(task))
-
-
-@cache
-def _parameters(task: Task) -> Sequence[Parameter]:
-    every = (p for each in signatures_of(task) for p in (*each.parameters, *each.optional))
-    return list({(p.names, p.rare_names): p for p in every}.values())
+    every = {p for each in signatures_of(task) for p in (*each.parameters, *each.optional)}
+    return any(_doubt_by_name(name, parameter) is not None for parameter in every)
 
 
 def outer_names(function: Definition, outline: Outline) -> list[str]:
