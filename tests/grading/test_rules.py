@@ -291,6 +291,7 @@ GROUPS = {
         "a function that is not the likest by name": ("def moves(a): return a\n" + MOVE + taking_a_function("gd2"), DESCENT),
         "a cost that is right for another task": (f"def cost4(X, y): return {SOLVED}\n", "cost unchecked"),
         "a wrong normalization that is named like a helper": ("def predict_input(X): return (X - X.mean(0)) / X.var(0)\n", "normalize wrong-spread"),
+        "a returned input is no gradient": (f"def cost5(X, y, theta): return {J}, theta\n", COST),
         "an intercept's derivative is no cost": ("def gradient(X, y, w, b):\n  e = X @ w + b - y.reshape(-1, 1)\n  return X.T @ e / len(y), e.sum() / len(y)\n", "gradient correct"),
     }),
     "other names": ("ex1", {}, {
@@ -335,6 +336,9 @@ GROUPS = {
         "a global that holds text": ("x = '?'\ndef extremes1(xs): return np.array([xs.min(), xs.max()]) * len(x)\n", "extremes correct"),
         "a helper that reads a global of the input's name": ("x_data = load()\ndef low(): return x_data.min()\ndef extremes2(x): return np.array([low(), x.max()])\n", "extremes correct"),
         "a named result takes no other's place": ("def summary1(x): return {'mean': x.mean(), 'extra': np.eye(9), 'spread': x.std(ddof=1)}\n", "summary correct"),
+        "a further value is no other task": ("def summary2(x): return x.mean(), x.std(ddof=1), x, x - x.mean()\n", "summary correct"),
+        "a further value that the name promises": ("def summary_and_standardize(x): return x.mean(), x.std(ddof=1), x / 3\n", "standardize wrong, summary correct"),
+        "a matrix that is named like a size": ("def totals2(M): return M.sum(0)\n", "totals correct"),
         "a named result is not read twice": ("def summary(x): return {'mean': x.std(ddof=1), 'other': x.mean()}\n", "summary wrong"),
     }),
 }  # fmt: skip

@@ -165,12 +165,18 @@ class Matcher:
     def _as_second_result(self, learner: LearnerFunction, first: Examined) -> Iterator[Examined]:
         """Yield a verdict for a second task with the same inputs, if the function returns that too.
 
-        For example, a cost function may also return the gradient. `first` is its main task's
-        verdict.
+        For example, the course's cost function may also return the gradient. `first` is its main
+        task's verdict. In a teacher's exercise a wrong second value counts only if the function's
+        name has that task's, or if a known mistake explains it and the task has no other function.
         """
-        if _gives_several_results(first):
-            each = self._examine(learner, is_named=True)
-            if _is_settled(each) or (each.answers(share=1) and _is_further_result(each, first)):
+        if not _gives_several_results(first):
+            return
+        each, task = self._examine(learner, is_named=True), learner.task
+        if _is_settled(each):
+            yield each
+        elif each.answers(share=1) and _is_further_result(each, first):
+            is_known = _behaves_like(each) and task not in self._claimed_tasks()
+            if task.conventions.signatures or tasks.resembles(learner) or is_known:
                 yield each
 
     def _as_special_case(self, learner: LearnerFunction) -> Iterator[Examined]:
@@ -324,7 +330,7 @@ def _is_further_result(each: Examined, first: Examined) -> bool:
     """Tell whether a function returns the answers for two tasks from the same call.
 
     `first` and `each` are its verdicts for them. The second answer must have a number that the
-    first does not.
+    first does not, and must not be one of the inputs.
     """
     if not (each.interpretation and first.interpretation):
         return False
@@ -333,4 +339,5 @@ def _is_further_result(each: Examined, first: Examined) -> bool:
     if not (further.ok and own.ok) or each.finding.convention != first.finding.convention:
         return False
     own_numbers = np.concatenate([cells.ravel() for cells in arrays_in(own.value)])
-    return not np.isin(arrays_in(further.value)[0], own_numbers).all()
+    is_input = any(np.array_equal(further.value, given) for given in call.kwargs.values())
+    return not (is_input or np.isin(arrays_in(further.value)[0], own_numbers).all())
