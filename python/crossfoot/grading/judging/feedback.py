@@ -253,10 +253,7 @@ class Feedback:
     def _numbers(self, interpretation: Interpretation, right: Version, case: TestCase) -> list[str]:
         """Return three lines: the case, the function's answer and the exact answer."""
         yours, exact, task = interpretation(case.call), right(case.call).value, right.task
-        name, first = (
-            next(iter(right.results(case.call).value)),
-            interpretation.convention.first_position,
-        )
+        name, first = task.name, interpretation.convention.first_position
         spread = spread_of(right, case) if task.random else None
         missed = spread.missed_by(yours.value) if spread and yours.ok else []
         value = recounted_answer(task, yours.value, first) if yours.ok else None
@@ -268,10 +265,13 @@ class Feedback:
                 for n in exact
                 if n not in value or not matches(task, {n: value[n]}, {n: exact[n]})
             )
-            name = path = next((n for n in missed if n in exact), "") or next(differing, name)
+            name = path = next((n for n in missed if n in exact), "") or next(
+                differing, [*exact][0]
+            )
             value, exact = value.get(name, np.empty(0)), exact[name]
-        elif name == "result 1":
-            name = task.name
+        elif task.conventions.extras:
+            # The answer has a name of its own, such as theta, beside the optional results.
+            name = next(iter(right.results(case.call).value))
         expected = f"exact {show(exact)}"
         if spread and (path, False) in spread.runs and exact.dtype == float:
             centre, margin = spread.bounds(path)
