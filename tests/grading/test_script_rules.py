@@ -144,6 +144,10 @@ def on_housing(features):
     return f"Z = np.c_[np.ones(47), {features}]\n" + HOUSING
 
 
+def in_epochs(step, count=15, first="pass"):
+    return loop(f"{first}\n  for j in range({count}): {step}", 20).replace("for i", "for epoch")
+
+
 def failing_fit(name, body):
     return f"class {name}:\n  def fit(self, A, c):\n    open('absent/{name}')\n{body}\n{name}().fit(X, y)\n"
 
@@ -160,6 +164,15 @@ GROUPS = {
         "a right line": (PROFIT, [LINE]),
         "other steps in epochs": ("w, v = np.zeros(3), 0\nfor epoch in range(20):\n  for i in range(15): v = 0.9 * v + Z.T @ (Z @ w - price) / 47; w = w - 0.01 * v\n", [f"{HOUSING_LINE}: unchecked"]),
         "other steps row by row": ("s = np.zeros(2)\nfor n in range(20):\n  for i in range(m): s = s - 0.001 * np.sign(X[i] @ s - y[i]) * X[i]\n", []),
+    },
+    "epochs": {
+        "right steps": (in_epochs(STEP) + "print(t @ [1, 3.5])\n", [LINE, "profit by descent"]),
+        "a wrong step": (in_epochs(f"{STEP} / 2"), [f"{LINE}: wrong gradient-factor"]),
+        "a step too few": (in_epochs(STEP, "1, 20"), [f"{LINE}: wrong iterations-off-by-one"]),
+    },
+    "epochs at other rates": {
+        "a falling rate": (in_epochs(STEP.replace("0.01", "rate"), first="rate = 0.02 / (2 + epoch)"), [f"{LINE}: unchecked"]),
+        "two rates in a row": ("w = np.zeros(3)\nfor rate in (0.1, 0.3):\n  for i in range(50): w = w - rate * Z.T @ (Z @ w - price) / 47\n", [HOUSING_LINE] * 2),
     },
     "no results": {
         "a badly scaled table that no function gets": ("B = (H - H.mean()) / H.std()\nboth = np.c_[B, price]\n", []),

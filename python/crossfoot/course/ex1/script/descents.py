@@ -5,9 +5,9 @@ would have with the loop's own learning rate and start. That is tried for the co
 and then for each known mistake.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -90,16 +90,37 @@ def find_descents(run: ScriptRun) -> Iterator[tuple[FittedLine, DescentReplay | 
     def remaining() -> Iterator[Loop]:
         return (loop for loop in loops if not any(map(loop.overlaps, taken)))
 
+    found: list[DescentReplay] = []
     for search in (_right_descents, _wrong_descents):
         for loop in remaining():
             if descents := search(loop, run):
                 taken.append(loop)
-                yield from ((_judge(descent, run), descent) for descent in descents)
+                found += descents
+    yield from ((_judge(descent, run), descent) for descent in _joining_epochs(found, run))
     for loop in sorted(remaining(), key=lambda loop: -loop.event.passes):
         is_open = not any(map(loop.overlaps, taken)) and loop.event.passes > SHORT
         if is_open and loop.could_descend and loop.feeds_itself and loop.datasets[0].table_name:
             taken.append(loop)
             yield _unexplained(loop), None
+
+
+def _joining_epochs(descents: list[DescentReplay], run: ScriptRun) -> list[DescentReplay]:
+    """Return `descents`, with one in place of all the runs of a loop that an outer loop resumes.
+
+    For example, 20 epochs of 15 steps are one descent of 300 steps. Runs at different rates stay
+    apart, unless there are too many for the trace to hold the last one.
+    """
+    for outer in (event for event in run.trace if event.passes):
+        runs = [each for inner in outer.inner for each in descents if each.loop.traced is inner]
+        if len(runs) > 1 and all(
+            old.loop.traced.site == new.loop.traced.site
+            and (old.rate == new.rate or len(runs) < outer.passes)
+            and find_all(old.after(old.loop.event.passes), new.start) is not None
+            for old, new in pairwise(runs)
+        ):
+            whole = replace(runs[0], loop=replace(runs[0].loop, traced=outer, epochs=outer.passes))
+            descents = [whole, *(each for each in descents if each not in runs)]
+    return descents
 
 
 def _candidates(loop: Loop, datasets: Sequence[FittedData]) -> Iterator[DescentReplay]:
@@ -118,17 +139,20 @@ def _right_descents(loop: Loop, run: ScriptRun) -> list[DescentReplay]:
     """
     plain = list(_candidates(loop, loop.datasets))
     doubled = [replace(each, rate=2 * each.rate, is_doubled=True) for each in plain]
-    return _matching(loop, plain) or _matching(loop, doubled)
-
-
-def _matching(loop: Loop, candidates: Sequence[DescentReplay]) -> list[DescentReplay]:
-    found: dict[float, DescentReplay] = {}
     after_one_pass = next(iter(loop.first_states().values()))
-    for descent in candidates:
+
+    def is_possible(descent: DescentReplay) -> bool:
         # Trying the first step by itself is far quicker than asking the reference.
         first = update(descent.dataset.X, descent.dataset.y, descent.start, descent.rate, 0)
-        is_possible = find_all(first, after_one_pass) is not None
-        if descent.rate not in found and is_possible and descent.fits_the_first_passes():
+        return find_all(first, after_one_pass) is not None
+
+    return _matching(filter(is_possible, plain)) or _matching(filter(is_possible, doubled))
+
+
+def _matching(candidates: Iterable[DescentReplay]) -> list[DescentReplay]:
+    found: dict[float, DescentReplay] = {}
+    for descent in candidates:
+        if descent.rate not in found and descent.fits_the_first_passes():
             found[descent.rate] = descent
     return list(found.values())
 
@@ -149,13 +173,8 @@ def _wrong_descents(loop: Loop, run: ScriptRun) -> list[DescentReplay]:
     for mistake in mistakes:
         # The number of steps is judged by the loop's own count.
         if mistake.pitfall is not of_descent.iterations_off_by_one:
-            wrong = (replace(each, mistake=mistake) for each in candidates)
-            found = {
-                each.rate: each
-                for each in reversed([*filter(DescentReplay.fits_the_first_passes, wrong)])
-            }
-            if found:
-                return list(found.values())
+            if found := _matching(replace(each, mistake=mistake) for each in candidates):
+                return found
     return []
 
 
@@ -179,7 +198,7 @@ def _judge(descent: DescentReplay, run: ScriptRun) -> FittedLine:
     unless the descent diverges. Otherwise it is "correct".
     """
     loop, dataset = descent.loop.event, descent.dataset
-    end, steps, theta = descent.loop.end, loop.passes, None
+    end, steps, theta = descent.loop.end, descent.loop.epochs * loop.passes, None
     for made in descent.loop.counts:
         if theta is None and (theta := find_all(descent.after(made), end)) is not None:
             steps = made
@@ -190,8 +209,8 @@ def _judge(descent: DescentReplay, run: ScriptRun) -> FittedLine:
     known = list(filter(None, [mistake.pitfall if mistake else None, miscount]))
     if pitfalls := tuple(each for each in known if each not in run.accepted):
         notes = [mistake.note] if mistake and mistake.note else []
-        notes += [f"It makes {steps} of the {meant} steps."] if miscount else []
-        made, due = (min(2, steps),) * 2 if mistake else (steps, meant)
+        notes += [f"It makes {loop.passes} of the {meant} steps."] if miscount else []
+        made, due = (min(2, steps),) * 2 if mistake else (loop.passes, meant)
         evidence = (
             *notes,
             f"theta after {due} steps at alpha {descent.rate:g}:",

@@ -20,10 +20,11 @@ class Loop:
     """This wraps a traced loop of a learner's script, to test whether it is a gradient descent."""
 
     # `event` says what the loop did, and `traced` is its event in the trace. They are the same
-    # event, except for a repeated call.
+    # event, except for a repeated call, and for a loop that an outer one resumes in `epochs` runs.
     event: Event
     traced: Event
     trace: Trace
+    epochs: int = 1
 
     @cached_property
     def datasets(self) -> list[FittedData]:
@@ -122,16 +123,16 @@ class Loop:
 
     @property
     def counts(self) -> list[int]:
-        """Return how many steps of descent the loop may have made: its passes, or one fewer.
+        """Return how many steps of descent the loop may have made: one for each pass of each run.
 
-        The last pass may have ended before it updated theta.
+        The second number leaves out the last pass, which may have ended before it updated theta.
         """
-        return [self.event.passes, self.event.passes - 1]
+        return [self.epochs * passes for passes in (self.event.passes, self.event.passes - 1)]
 
     @property
     def end(self) -> Floats:
         """Return the numbers that the loop left in its variables, to search for its last theta."""
-        return numbers_in(self.event.outputs.values())
+        return numbers_in(self.traced.outputs.values())
 
     @property
     def feeds_itself(self) -> bool:
