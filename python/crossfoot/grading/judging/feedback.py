@@ -107,12 +107,12 @@ class Feedback:
     ) -> Finding:
         """Report a function that raises as its script calls it, but is right if called another way.
 
-        The verdict is "error". It is "unchecked" if that other way is the one in the starter file,
-        since the mistake may then be in the script's call.
+        The verdict is "error". It is "unchecked" if that other way passes plain arrays, since the
+        mistake may then be in the script's call.
         """
         convention = works.interpretation.convention
         return self._finding(
-            "unchecked" if convention.is_the_templates(self._learner.task) else "error",
+            "unchecked" if convention.is_plain else "error",
             f"As the script calls it ({self._describe(call)}), {failure.message}",
             f"It is right when given {self._describe(convention)}.",
         )

@@ -11,7 +11,7 @@ from crossfoot.core.trace import Value
 from crossfoot.exercises.cases import Inputs, TestCase
 from crossfoot.exercises.positions import recounted
 from crossfoot.exercises.task import Task
-from crossfoot.grading.recognising.bindings import Binding, Slot, signatures_of
+from crossfoot.grading.recognising.bindings import Binding, Slot
 from crossfoot.languages.interface import CallArguments
 
 _SHAPES = {"flat": (-1,), "column": (-1, 1), "row": (1, -1)}
@@ -159,10 +159,10 @@ class CallingConvention:
     def first_position(self) -> int:
         return 1 if self.from_one else 0
 
-    def is_the_templates(self, task: Task) -> bool:
-        """Tell whether the call is as in the starter file: the task's inputs, as plain arrays."""
-        is_plain = all(form is None or form == ArrayForm() for form in self.forms)
-        return is_plain and self.binding.signature is signatures_of(task)[0]
+    @property
+    def is_plain(self) -> bool:
+        """Tell whether every array is passed as a plain one, as in the starter file."""
+        return all(form is None or form == ArrayForm() for form in self.forms)
 
     def _arrays(self, example: Inputs, ndim: int) -> list[ArrayForm]:
         pairs = zip(self.binding.slots, self.forms, strict=True)
