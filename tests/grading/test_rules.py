@@ -382,3 +382,9 @@ def test_functions_in_one_file(check, tmp_path, exercise, options, parts):
 def test_a_regularized_cost_with_a_default_serves_as_the_plain_one(check):
     source = logistic(PENALIZED, "theta, X, y, lam=0")
     assert check(exercise="ex2", required=["cost", "regularized-cost"], a_py=source).passes
+
+
+def test_a_wrong_answer_goes_by_its_own_name_or_else_by_its_tasks(check):
+    report = check(a_py=cost(rows="1") + descent().replace("range(n)", "range(1, n)"))
+    for finding, name in zip(report.functions, ["cost", "theta"], strict=True):
+        assert any(line.startswith(f"{name}, ") for line in finding.evidence)

@@ -22,6 +22,7 @@ from crossfoot.grading.faults import Faults
 from crossfoot.grading.judging.counting import counting_alike
 from crossfoot.grading.judging.examination import Examined, examine
 from crossfoot.grading.judging.feedback import Feedback
+from crossfoot.grading.judging.interpretations import Interpretation
 from crossfoot.grading.judging.learner_function import LearnerFunction
 from crossfoot.grading.recognising import tasks
 from crossfoot.grading.recognising.bindings import GUESS
@@ -150,12 +151,12 @@ class Matcher:
         """Yield the function's verdict for each other task that it does too."""
         if first.interpretation is None:
             return
-        own = first.learner.task
+        own, has_several = first.learner.task, _gives_several_results(first.interpretation)
         for task in self.exercise.tasks.values():
             if task is own or task.status == "hidden":
                 continue
             learner = self._learner(first.learner.definition, task)
-            if set(task.input_names) == set(own.input_names):
+            if set(task.input_names) == set(own.input_names) and has_several:
                 yield from self._as_second_result(learner, first)
             elif tasks.takes_more(own, task):
                 yield from self._as_special_case(learner)
@@ -169,8 +170,6 @@ class Matcher:
         task's verdict. In a teacher's exercise a wrong second value counts only if the function's
         name has that task's, or if a known mistake explains it and the task has no other function.
         """
-        if not _gives_several_results(first):
-            return
         each, task = self._examine(learner, is_named=True), learner.task
         if _is_settled(each):
             yield each
@@ -319,9 +318,7 @@ def _behaves_like(each: Examined) -> bool:
     return len(finding.mistakes) == 1
 
 
-def _gives_several_results(each: Examined) -> bool:
-    if not (interpretation := each.interpretation):
-        return False
+def _gives_several_results(interpretation: Interpretation) -> bool:
     case = next((c for c in interpretation.cases() if interpretation(c.call).ok), None)
     return case is not None and len(interpretation.parts(case.call)) > 1
 

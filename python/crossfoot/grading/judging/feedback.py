@@ -260,14 +260,9 @@ class Feedback:
         exact, path = recounted_answer(task, exact, first), ""
         if isinstance(exact, dict):
             value = value if isinstance(value, dict) else {}
-            differing = (
-                n
-                for n in exact
-                if n not in value or not matches(task, {n: value[n]}, {n: exact[n]})
-            )
-            name = path = next((n for n in missed if n in exact), "") or next(
-                differing, [*exact][0]
-            )
+            same = {n for n in exact if n in value and matches(task, {n: value[n]}, {n: exact[n]})}
+            differing = (n for n in exact if n not in same)
+            name = path = next(n for n in (*missed, *differing, *exact) if n in exact)
             value, exact = value.get(name, np.empty(0)), exact[name]
         elif task.conventions.extras:
             # The answer has a name of its own, such as theta, beside the optional results.
@@ -392,11 +387,7 @@ class Feedback:
         conventions = version.task.conventions
         if agreement.scope:
             yield agreement.scope.note
-        yield from (
-            (variant.note for variant in version.variants)
-            if version.variants
-            else [conventions.note]
-        )
+        yield from [variant.note for variant in version.variants] or [conventions.note]
         for name, value in version.fixed:
             yield f"It takes no {conventions.fixed_inputs[name].noun}, and {value.words}."
         examinee = interpretation.examinee
@@ -475,10 +466,6 @@ def _typed(value: Any) -> str:
         )
     if np.ndim(value):
         return f"[{', '.join(_typed(item) for item in value)}]"
-    return (
-        f"{value:.8g}"
-        if isinstance(value, float)
-        else repr(value)
-        if isinstance(value, str)
-        else str(value)
-    )
+    if isinstance(value, float):
+        return f"{value:.8g}"
+    return repr(value) if isinstance(value, str) else str(value)

@@ -95,11 +95,9 @@ def signatures_of(task: Task) -> Sequence[Signature]:
 def _like(name: str) -> str:
     """Return a pattern for the names that are like this one, as x_train is like x."""
     word = re.escape(name)
-    return (
-        rf".*{word}.*"
-        if len(name) > 2
-        else rf"(my|train|in)?{word}(s|train|mat\w*|vec\w*|in|data)?"
-    )
+    if len(name) > 2:
+        return rf".*{word}.*"
+    return rf"(my|train|in)?{word}(s|train|mat\w*|vec\w*|in|data)?"
 
 
 class Binder:
@@ -143,9 +141,9 @@ class Binder:
 
     def _bindings(self, signature: Signature, rank: int) -> Iterator[Binding]:
         names = list(dict.fromkeys([*self._function.parameters, *self._outer]))
-        options = [sorted(self._options(name, signature), key=itemgetter(0)) for name in names]
-        for chosen in islice(_choices(options, ()), 20 * _MOST_BINDINGS):
-            slots = tuple(slot for _, slot in chosen if slot)
+        unsorted = (self._options(name, signature) for name in names)
+        options = [sorted(each, key=lambda slot: slot.doubt if slot else 0) for each in unsorted]
+        for slots in islice(_choices(options, ()), 20 * _MOST_BINDINGS):
             given = [slot.parameter for slot in slots if slot.parameter]
             missing = [each for each in signature.parameters if each not in given]
             absent = tuple(dict.fromkeys(name for each in missing for name in each.covers))
@@ -155,13 +153,13 @@ class Binder:
             if self._passes_a_width_for_an_input(missing, slots, signature.optional[1:]):
                 continue
             if self._has_evidence(signature, slots) and not self._hides_a_mistake(signature, slots):
-                doubt = sum(cost for cost, _ in chosen) + _ABSENT * len(absent)
+                doubt = sum(slot.doubt for slot in slots) + _ABSENT * len(absent)
                 yield Binding(signature, slots, absent, doubt + 0.2 * rank)
 
-    def _options(self, name: str, signature: Signature) -> Iterator[tuple[float, Slot | None]]:
-        """Yield each value that the parameter or global `name` may get, as (unlikeliness, slot).
+    def _options(self, name: str, signature: Signature) -> Iterator[Slot | None]:
+        """Yield a slot for each value that the parameter or global `name` may get.
 
-        A slot of None leaves a parameter at its default, and a global as it is.
+        None leaves a parameter at its default, and a global as it is.
         """
         function, value = self._function, self._values.get(name)
         is_argument, is_outer = name in function.parameters, name in self._outer
@@ -171,7 +169,7 @@ class Binder:
         doubts = {
             parameter: doubt
             for parameter in (*signature.parameters, *signature.optional)
-            # A helper overwrites what we set, but may be a setter that only stores the next theta.
+            # A helper overwrites this attribute, unless it only stores the next theta in it.
             if parameter.receives_answer or name not in self._overwritten
             if (doubt := self._doubt(name, parameter, signature.optional)) is not None
         }
@@ -182,14 +180,13 @@ class Binder:
             own = signature.parameters if is_argument else doubts
             is_plain = any(doubts.get(p) == 0 and not p.receives_answer for p in own)
             if not is_plain or (function.unused and not is_argument):
-                yield 0, None
-        yield from ((d, Slot(name, is_argument, is_outer, p, doubt=d)) for p, d in doubts.items())
+                yield None
+        yield from (Slot(name, is_argument, is_outer, p, doubt=d) for p, d in doubts.items())
         if name in function.required and name in function.unused:
-            yield _ABSENT, Slot(name, True, False)
+            yield Slot(name, True, False, doubt=_ABSENT)
         elif name in function.required and self._is_seen and not (value and value.numbers.ndim):
             # A number of the script's is likelier to be an input than a setting to pass on.
-            doubt = _RARE_NAME if value is None else GUESS + 1
-            yield doubt, Slot(name, True, False, doubt=doubt)
+            yield Slot(name, True, False, doubt=_RARE_NAME if value is None else GUESS + 1)
 
     def _doubt_of(
         self, name: str, parameter: Parameter, optional: Sequence[Parameter]
@@ -200,11 +197,9 @@ class Binder:
             return None
         if parameter in optional:
             return self._doubt_of_optional(name, parameter, optional)
-        if name in self._task.input_names:
-            # X and x may be two inputs.
-            is_other = not self._task.conventions.signatures and name != parameter.name
-            doubt = None if is_other else doubt
-        if doubt is not None:
+        is_another_input = name in self._task.input_names and name != parameter.name
+        # X and x may be two inputs of a teacher's task.
+        if doubt is not None and (self._task.conventions.signatures or not is_another_input):
             return doubt
         is_free = name in self._function.parameters or (value is not None and value.numbers.ndim)
         if is_free and not self._is_known(name):
@@ -262,18 +257,18 @@ class Binder:
             return len(shape) == 2 if wanted.ndim == 2 else len(shape) == 1 or 1 in shape
         return True
 
-    def _functions_for(self, name: str) -> Iterator[tuple[float, Slot | None]]:
-        """Yield (rank, slot) for each function to pass to a parameter such as `cost_function`.
+    def _functions_for(self, name: str) -> Iterator[Slot | None]:
+        """Yield a slot for each function to pass to a parameter such as `cost_function`.
 
         That is the script's own argument, or else the default, or else each of the solution's three
         functions whose names are most like `name`.
         """
         if self._is_seen or name not in self._function.required:
-            yield 0, Slot(name, True, False) if self._is_seen else None
+            yield Slot(name, True, False) if self._is_seen else None
             return
         others = [f for f in self._outline.functions if f is not self._function]
         for rank, other in enumerate(likest_named(name, others)[:3]):
-            yield rank, Slot(name, True, False, function=other.index)
+            yield Slot(name, True, False, function=other.index, doubt=rank)
 
     def _has_evidence(self, signature: Signature, slots: Sequence[Slot]) -> bool:
         """Tell whether the learner's code justifies calling the function with `signature`.
@@ -331,8 +326,8 @@ class Binder:
 
 
 def _choices(
-    options: Sequence[Sequence[tuple[float, Slot | None]]], taken: tuple[Parameter, ...]
-) -> Iterator[tuple[tuple[float, Slot | None], ...]]:
+    options: Sequence[Sequence[Slot | None]], taken: tuple[Parameter, ...]
+) -> Iterator[tuple[Slot, ...]]:
     """Yield each way to pick a value for every variable of a function, from its list in `options`.
 
     No two arguments get the same value, though a global may get what an argument does.
@@ -340,11 +335,11 @@ def _choices(
     if not options:
         yield ()
         return
-    for cost, slot in options[0]:
+    for slot in options[0]:
         parameter = slot.parameter if slot and slot.is_argument else None
         if parameter not in taken:
             for rest in _choices(options[1:], (*taken, parameter) if parameter else taken):
-                yield ((cost, slot), *rest)
+                yield (slot, *rest) if slot else rest
 
 
 @lru_cache(maxsize=10_000)

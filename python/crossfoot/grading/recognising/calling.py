@@ -46,6 +46,9 @@ class ArrayStyle:
     def containers(self) -> set[str]:
         return {self.table.container, self.long.container, self.short.container}
 
+    def form_of(self, array: Any, rows: int) -> ArrayForm:
+        return self.table if array.ndim > 1 else self.long if len(array) == rows else self.short
+
 
 def _style(text: str) -> ArrayStyle:
     words = ([*each.split(), "flat"] for each in text.split(","))
@@ -119,17 +122,7 @@ class CallingConvention:
         """
         arrays = [_array(slot, example) for slot in binding.slots]
         rows = max((len(array) for array in arrays if array is not None), default=0)
-        forms = (
-            None
-            if a is None
-            else style.table
-            if a.ndim > 1
-            else style.long
-            if len(a) == rows
-            else style.short
-            for a in arrays
-        )
-        return cls(binding, tuple(forms))
+        return cls(binding, tuple(None if a is None else style.form_of(a, rows) for a in arrays))
 
     @classmethod
     def as_seen(
@@ -215,10 +208,9 @@ class CallingConvention:
             words = [slot.parameter.description] if slot.parameter else []
             if form:
                 is_table = getattr(_array(slot, example), "ndim", 0) > 1
-                shapes = (
-                    {"row": "transposed table"} if is_table else {"row": "row", "column": "column"}
-                )
-                shape = shapes.get(form.layout, "table" if is_table else "vector")
+                shape = "vector" if form.layout == "flat" else form.layout
+                if is_table:
+                    shape = "transposed table" if form.layout == "row" else "table"
                 whole = "of integers" if form.integer else ""
                 words = [containers.get(form.container, ""), shape, whole, *words]
             if any(words):
@@ -233,11 +225,9 @@ def _array(slot: Slot, inputs: Inputs) -> Any:
 
     Return None unless that value is a numeric array of one or two dimensions.
     """
-    value = slot.parameter.value(inputs) if slot.parameter else None
-    is_numbers = (
-        isinstance(value, np.ndarray) and value.dtype.kind in "fiu" and value.ndim in (1, 2)
-    )
-    return value if is_numbers else None
+    value: Any = slot.parameter.value(inputs) if slot.parameter else None
+    is_numbers = isinstance(value, np.ndarray) and value.dtype.kind in "fiu"
+    return value if is_numbers and np.ndim(value) in (1, 2) else None
 
 
 def _seen_form(slot: Slot, value: Value, ndim: int, transposed: bool) -> ArrayForm:

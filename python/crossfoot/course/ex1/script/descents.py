@@ -172,9 +172,10 @@ def _wrong_descents(loop: Loop, run: ScriptRun) -> list[DescentReplay]:
         mistakes.sort(key=lambda each: each.pitfall is of_cost.length_counts_cells)
     for mistake in mistakes:
         # The number of steps is judged by the loop's own count.
-        if mistake.pitfall is not of_descent.iterations_off_by_one:
-            if found := _matching(replace(each, mistake=mistake) for each in candidates):
-                return found
+        if mistake.pitfall is of_descent.iterations_off_by_one:
+            continue
+        if found := _matching(replace(each, mistake=mistake) for each in candidates):
+            return found
     return []
 
 

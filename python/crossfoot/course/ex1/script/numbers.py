@@ -28,11 +28,8 @@ def find_all(wanted: Floats, among: Floats, rtol: float = _RTOL) -> Floats | Non
         return None
     nearest = among[np.abs(among - wanted.reshape(-1, 1)).argmin(axis=1)]
     noise = 1e-9 * np.abs(wanted).max()
-    return (
-        nearest
-        if (np.abs(nearest - wanted.ravel()) <= rtol * np.abs(wanted.ravel()) + noise).all()
-        else None
-    )
+    is_near = np.abs(nearest - wanted.ravel()) <= rtol * np.abs(wanted.ravel()) + noise
+    return nearest if is_near.all() else None
 
 
 def has_any(wanted: Floats, among: Floats, rtol: float = _RTOL) -> bool:

@@ -24,8 +24,7 @@ from crossfoot.course.ex1.tasks import exercise
 
 def find_results(run: ScriptRun) -> list[Result]:
     """Return a verdict on each fitted line, cost and prediction that the script computes."""
-    found = list(find_descents(run))
-    found.sort(key=lambda pair: run.trace.events.index(pair[0].event))
+    found = sorted(find_descents(run), key=lambda pair: run.trace.events.index(pair[0].event))
     descents = [fit for fit, _ in found]
     fits = [judge_data(fit, run) for fit in (*descents, *find_solves(run, descents))]
     fits = [_judge_divergence(fit, fits, run) for fit in fits]
