@@ -1,5 +1,6 @@
 """Run exercise 1 in numpy and in R, judge both against an exact referee, and catch the pitfalls."""
 
+import atexit
 import gc
 import os
 from argparse import ArgumentParser, Namespace
@@ -30,7 +31,7 @@ def run(options: Namespace) -> bool:
         return _run_and_report(options)
     finally:
         # Frozen objects are passed over by the collection that Python makes as it exits.
-        gc.freeze()
+        atexit.register(gc.freeze)
         gc.enable()
 
 
