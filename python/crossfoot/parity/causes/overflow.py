@@ -195,8 +195,10 @@ def _breaks_off(
     # A denominator that overflows gives 0 at once, from a value that nobody chose as a cut-off.
     if not after[side].any() and (np.abs(before[side]) < _BELOW_CUT_OFFS).all():
         return not _is_round(before[side]).any()
-    # On x86-64, a NaN that arithmetic made has its sign set, and one that was typed has not.
-    return bool((np.isnan(after[side]) & np.signbit(after[side])).all())
+    # On x86-64, a NaN that arithmetic made has its sign set, and one that was typed has not. It may
+    # come only past the jump: a sum of exponentials overflows before any one of them does.
+    results = after[side], wrong.values[side][lost]
+    return any((np.isnan(each) & np.signbit(each)).all() for each in results)
 
 
 def _is_special(call: Call, keys: list[Address], counts: list[Address]) -> bool:
