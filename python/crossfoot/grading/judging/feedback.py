@@ -265,7 +265,7 @@ class Feedback:
             name = path = next(n for n in (*missed, *differing, *exact) if n in exact)
             value, exact = value.get(name, np.empty(0)), exact[name]
         elif task.conventions.extras:
-            # The answer has a name of its own, such as theta, beside the optional results.
+            # The answer has a name of its own beside the optional results.
             name = next(iter(right.results(case.call).value))
         expected = f"exact {show(exact)}"
         if spread and (path, False) in spread.runs and exact.dtype == float:

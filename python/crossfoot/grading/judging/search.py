@@ -235,7 +235,7 @@ def _is_our_doing(
 
     A mistake about array shapes counts only if the script passes those shapes, or if the call is
     that of `likeliest` and does not mix flat vectors with columns or rows. An ignored start counts
-    only if it is an argument, since a function may reset an attribute or a global such as theta.
+    only if it is an argument, since a function may reset an attribute or a global of its own.
     """
     convention = interpretation.convention
     for name in explanation.ignored:

@@ -169,7 +169,7 @@ class Binder:
         doubts = {
             parameter: doubt
             for parameter in (*signature.parameters, *signature.optional)
-            # A helper overwrites this attribute, unless it only stores the next theta in it.
+            # A helper overwrites this attribute, unless it only stores its next value in it.
             if parameter.receives_answer or name not in self._overwritten
             if (doubt := self._doubt(name, parameter, signature.optional)) is not None
         }
