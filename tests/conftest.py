@@ -4,16 +4,27 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
 from crossfoot.languages.r.definition import RDefinition
 from crossfoot.languages.sessions import Sessions
 from crossfoot.languages.settings import load_settings
+from crossfoot.processes.confinement import gaps
 
 # Tests run side by side on small arrays, where BLAS's idle threads only take a core from others.
 for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+
+if gaps():
+    os.environ["CROSSFOOT_UNCONFINED"] = "1"
+
+FITS_HERE = {
+    "linux": sys.platform == "linux",
+    "unix": sys.platform != "win32",
+    "windows": sys.platform == "win32",
+}
 
 settings.register_profile(
     "seeded",
@@ -31,6 +42,27 @@ def pytest_configure(config):
     if os.environ.get("CROSSFOOT_STRICT_WARNINGS"):
         for category in ("DeprecationWarning", "FutureWarning", "RuntimeWarning"):
             config.addinivalue_line("filterwarnings", f"error::{category}:crossfoot")
+
+
+def pytest_collection_modifyitems(config, items):
+    def fits(item):
+        return all(FITS_HERE.get(mark.name, True) for mark in item.iter_markers())
+
+    config.hook.pytest_deselected(items=[item for item in items if not fits(item)])
+    # Under Wine, each core runs its share of the tests, such as "0/2" for the first of two.
+    share, shares = map(int, os.environ.pop("TEST_SHARE", "0/1").split("/"))
+    items[:] = list(filter(fits, items))[share::shares]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _users_encoding():
+    """The tests' own files are UTF-8, but a command that they start has the system's encoding."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONUTF8", raising=False)
+        patch.delenv("PYTHONWARNDEFAULTENCODING", raising=False)
+        # A console takes any text.
+        patch.setenv("PYTHONIOENCODING", "utf-8")
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -111,11 +143,9 @@ def eventually():
 def running():
     def is_running(pid):
         try:
-            os.kill(pid, 0)
             # A container may have nothing that reaps the dead.
-            status = Path(f"/proc/{pid}/status")
-            return not (status.exists() and "State:\tZ" in status.read_text())
-        except (ProcessLookupError, FileNotFoundError):
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
             return False
 
     return is_running

@@ -92,13 +92,18 @@ def work(tmp_path, monkeypatch):
         (tmp_path / name).write_text("1,2\n")
     (tmp_path / "empty.py").touch()
     os.link("b/data.csv", "hard.csv")
-    os.symlink("b/data.csv", "soft.csv")
-    os.symlink("notes.txt", "notes.csv")
+    if os.name == "posix":
+        os.symlink("b/data.csv", "soft.csv")
+        os.symlink("notes.txt", "notes.csv")
     return tmp_path
 
 
 @pytest.mark.parametrize(
-    "output", ["a.py", "empty.py", "notes.txt", "notes.csv", "b/data.csv", "hard.csv", "soft.csv"]
+    "output",
+    [
+        *("a.py", "empty.py", "notes.txt", "b/data.csv", "hard.csv"),
+        *(pytest.param(link, marks=pytest.mark.unix) for link in ("notes.csv", "soft.csv")),
+    ],
 )
 def test_an_output_replaces_nothing_of_the_users(work, output, capsys):
     before = (work / output).read_bytes()
@@ -113,5 +118,6 @@ def test_an_output_replaces_nothing_of_the_users(work, output, capsys):
 def test_an_output_replaces_an_earlier_one_and_keeps_its_permissions(work, option, name):
     assert cli.main(["check", "a.py", "--require", "cost", option, name]) == 0
     (work / name).chmod(0o600)
+    mode = (work / name).stat().st_mode
     assert cli.main(["check", "a.py", "--require", "cost", option, name]) == 0
-    assert (work / name).stat().st_mode & 0o777 == 0o600
+    assert (work / name).stat().st_mode == mode

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from crossfoot.commands import ask, check, diff, ex1, fit, gradescope, handout, pitfalls, template
 from crossfoot.core.errors import CrossfootError
 from crossfoot.core.text import printable
+from crossfoot.processes.system import is_closed_pipe
 from crossfoot.processes.termination import tidy_termination
 
 _COMMANDS = (ex1, pitfalls, fit, diff, check, gradescope, template, handout, ask)
@@ -55,8 +56,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return _run(arguments)
-    except BrokenPipeError:
-        # Python would complain again as it flushes on the way out.
+    except OSError:
+        # The output cannot be written, and Python would complain again as it flushes at its exit.
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return 2
@@ -69,9 +70,9 @@ def _run(arguments: Sequence[str] | None) -> int:
             all_well = options.run(options)
         print(end="", flush=True)
         return 0 if all_well else 1
-    except BrokenPipeError:
-        raise
     except (CrossfootError, OSError) as error:
+        if isinstance(error, OSError) and is_closed_pipe(error):
+            raise
         problem = f"crossfoot: {error}"
     except KeyboardInterrupt:
         problem = "crossfoot: interrupted"

@@ -86,6 +86,7 @@ def test_random_results_have_that_cause(scripts, python, r, told):
     assert told in data["cause"]["sentence"]
 
 
+@pytest.mark.linux
 def test_a_result_that_only_confinement_changes_is_not_called_random(scripts):
     python = "u = 1.5 if os.system('true') == 0 else 2.5"
     text = scripts(python, "u <- 2", seconds=300).text

@@ -53,7 +53,7 @@ def test_a_difference_is_explained_at_its_cell_and_its_line_past_failures(diff):
     result = diff(files, *arguments, "--keep-going")
     failed = ["a.qmd:9", "a.qmd:13", *(f"a.ipynb:cell {x}" for x in ("2:1", "2:3", "3:1"))]
     assert uncompared(result) == dict.fromkeys(failed, "failure") | {"a.qmd:code": "code"}
-    assert "The R package nosuchpackage is not installed" in result.text
+    assert "The R package nosuchpackage is not in" in result.text
     assert "cannot open file 'gone.csv'" in result.text
     places = [(x["cell"], x["line"]) for x in result.data["divergence"]["places"]]
     assert places == [(None, 17), (4, 2)]

@@ -3,9 +3,11 @@
 A run takes seconds, so one pair of scripts holds many independent statements.
 """
 
-import shlex
+import os
 
 import pytest
+
+from crossfoot.processes import shell
 
 
 def ledger(result):
@@ -20,7 +22,7 @@ def ledger(result):
 
 
 def suggested(result):
-    return shlex.split(result.data["problems"][-1].partition("add: ")[2])
+    return shell.split(result.data["problems"][-1].partition("add: ")[2])
 
 
 # The variable, Python's statement, R's statement, and the state that the variable must end in.
@@ -148,7 +150,8 @@ system("echo 42")
 """
     result = scripts(python, r, "--json")
     names = [f"s.py:{line}" for line in (4, 5, 6, 7, 8, 10, 12, 13, 14, "other")]
-    names += [f"s.R:{line}" for line in (*range(2, 11), "other")]
+    # On Windows, R prints a program's output itself, and so that has a line.
+    names += [f"s.R:{line}" for line in (*range(2, 11), 11 if os.name == "nt" else "other")]
     differing = ["s.py:5", "s.R:3", "s.py:8", "s.R:6"]
     expected = dict.fromkeys(names, "not compared") | dict.fromkeys(differing, "differs")
     assert ledger(result) == expected | {"d": "agrees"}

@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from crossfoot.processes.shell import quote
+
 CLEAN = "id,g,x\n1,a,1.5\n2,b,\n3,é,2.25\n"
 
 
@@ -225,7 +227,10 @@ def test_decimals_forgive_no_more_than_rounding(texts):
 def test_row_names_are_forgiven_only_as_plain_positions(texts, left, right, status):
     files = ",m\n{},1.5\n{},4.5\n".format(*left), '"","m"\n"{}",1.5\n"{}",4.5\n'.format(*right)
     result = texts(*files)
-    assert (result.status, "--ignore 'row names'" in result.text) == (status, bool(status))
+    assert (result.status, f"--ignore {quote('row names')}" in result.text) == (
+        status,
+        bool(status),
+    )
     assert texts(*files, "--ignore", "row names").status == 0
 
 
@@ -370,7 +375,7 @@ def test_every_sheet_is_compared(diff):
             book.sheets["two"].sheet_state = "hidden"
     assert diff({}, "a.xlsx", "b.xlsx").status == 1
     assert diff({}, "a.xlsx", "b.xlsx", "--sheet", "one").status == 0
-    assert "add: --ignore one,two" in diff({"c.csv": "x\n1\n"}, "a.xlsx", "c.csv").text
+    assert f"add: --ignore {quote('one,two')}" in diff({"c.csv": "x\n1\n"}, "a.xlsx", "c.csv").text
     assert diff({}, "a.xlsx", "c.csv", "--ignore", "two").status == 0
 
 
@@ -384,7 +389,7 @@ def test_users_text_stays_text(texts):
 
 def test_columns_that_are_spelled_in_another_way_get_the_option_to_type(texts):
     files = "id,Body Weight,age\n1,2.5,3\n", "id,Body.Weight,sex\n1,2.5,3\n"
-    assert "add: --rename 'Body Weight=Body.Weight'" in texts(*files).text
+    assert f"add: --rename {quote('Body Weight=Body.Weight')}" in texts(*files).text
     options = "--rename", "Body Weight=Body.Weight", "--ignore", "age,sex"
     assert texts(*files, *options).status == 0
 

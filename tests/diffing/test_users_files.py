@@ -19,14 +19,14 @@ def contents(folder):
 def test_the_option_is_found_and_reruns_change_no_file(scripts, tmp_path):
     log, out = tmp_path / "logs" / "log.txt", tmp_path / "logs" / "out.csv"
     log.parent.mkdir()
-    log.write_text("mine\n")
-    python = f"""open("{log}", "a").write("ran")
+    log.write_bytes(b"mine\n")
+    python = f"""open("{log.as_posix()}", "a").write("ran")
 q = d.groupby("g").x.agg(lambda x: x.quantile(0.25))
-q.to_csv("{out}")
+q.to_csv("{out.as_posix()}")
 """
-    r = f"""cat("ran", file = "{log}", append = TRUE)
+    r = f"""cat("ran", file = "{log.as_posix()}", append = TRUE)
 s <- aggregate(x ~ g, d, function(x) quantile(x, 0.25, type = 2))
-write.csv(s[3:1, ], "{out}")
+write.csv(s[3:1, ], "{out.as_posix()}")
 """
     result = scripts(python, r, "--key", "g", "--json", seconds=300)
     assert result.status == 1
@@ -40,7 +40,7 @@ write.csv(s[3:1, ], "{out}")
     "path", ["out.csv", "data.csv", "sub/out.csv", "../out.csv", "../far/out.csv", "{}/out.csv"]
 )
 def test_each_sides_version_of_one_path_is_compared(scripts, tmp_path, path):
-    path = path.format(Path.cwd())
+    path = path.format(Path.cwd().as_posix())
     old = dict.fromkeys(["out.csv", "sub/out.csv", "../far/out.csv"], "g,x\nold,1\n")
     python, r = f'd.to_csv("{path}")', f'write.csv(d, "{path}")'
     assert scripts(python, r, files=old).status == 0
@@ -51,9 +51,9 @@ def test_each_sides_version_of_one_path_is_compared(scripts, tmp_path, path):
 
 
 def test_moving_and_removing_stay_private(scripts, tmp_path):
-    far = tmp_path / "far"
+    far = (tmp_path / "far").as_posix()
     python = f"""import shutil
-os.chdir("{Path.cwd()}")
+os.chdir("{Path.cwd().as_posix()}")
 os.remove("data.csv")
 shutil.rmtree("{far}/old")
 os.makedirs("{far}/new/deep")
@@ -64,7 +64,7 @@ numpy.savetxt("{far}/ones.log", [1])
 assert numpy.loadtxt("{far}/ones.log") == 1
 assert os.path.exists("{far}/new/deep/t.csv") and not os.path.exists("data.csv")
 """
-    r = f"""setwd("{Path.cwd()}")
+    r = f"""setwd("{Path.cwd().as_posix()}")
 file.remove("data.csv")
 unlink("{far}/old", recursive = TRUE)
 dir.create("{far}/new/deep", recursive = TRUE)
@@ -76,10 +76,11 @@ pdf("plot.pdf"); plot(1); dev.off()
 """
     result = scripts(python, r, files={"../far/old/keep.txt": "mine"})
     assert "Table ../far/new/deep/t.csv agrees" in result.text
-    assert contents(far) == {far / "old": False, far / "old" / "keep.txt": b"mine"}
+    assert contents(Path(far)) == {Path(far, "old"): False, Path(far, "old/keep.txt"): b"mine"}
     assert sorted(os.listdir()) == ["data.csv", "s.R", "s.py"]
 
 
+@pytest.mark.linux
 def test_compiled_code_and_programs_write_beside_the_folder_in_private(scripts, tmp_path):
     python = """import polars as pl, subprocess
 pl.read_csv("data.csv").write_csv("../results/s.csv")
@@ -104,6 +105,7 @@ Sys.chmod("../log.txt", "600")
     assert (tmp_path / "log.txt").stat().st_mode == mode
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     ("python", "r"),
     [
@@ -122,6 +124,7 @@ def test_a_write_that_cannot_be_redirected_is_refused_and_named(scripts, tmp_pat
     assert result.text.endswith(f"--allow-write {tmp_path}")
 
 
+@pytest.mark.linux
 @pytest.mark.slow
 def test_an_allowed_write_is_made_once_and_compared(scripts, tmp_path):
     (out := tmp_path / "out").mkdir()
@@ -141,6 +144,7 @@ def test_files_too_large_to_copy_are_not_changed(scripts, monkeypatch):
     assert "z" not in Path("data.csv").read_text()
 
 
+@pytest.mark.linux
 def test_a_database_beyond_the_copy_can_be_read_and_not_changed(scripts, tmp_path):
     with closing(sqlite3.connect(tmp_path / "study.db")) as database:
         database.executescript("create table t(x); insert into t values (1.5), (2);")
@@ -153,6 +157,7 @@ def test_a_database_beyond_the_copy_can_be_read_and_not_changed(scripts, tmp_pat
     assert (tmp_path / "study.db").read_bytes() == before
 
 
+@pytest.mark.linux
 def test_landlock_alone_keeps_the_files(scripts, tmp_path, monkeypatch):
     """Nothing reports the writes if another listener has taken seccomp's one place."""
     (file := tmp_path / "mine.txt").write_text("mine")
@@ -170,6 +175,7 @@ sys.exit(main(["diff", "s.py", "s.R"]))
     assert f"Permission denied: '{file}'" in result.stderr
 
 
+@pytest.mark.linux
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
 def test_only_the_first_run_opens_a_socket(scripts, kind):
@@ -195,21 +201,26 @@ v = d.x.std(ddof=0)
 
 
 def test_a_system_that_cannot_confine_explains_only_on_request(scripts, monkeypatch):
+    monkeypatch.delenv("CROSSFOOT_UNCONFINED", raising=False)
     monkeypatch.setattr("crossfoot.diffing.explaining.gaps", lambda: ["Landlock is missing."])
     sources = "v = d.x.std(ddof=0)", "v <- sd(d$x)"
     text = scripts(*sources, seconds=300).text
     assert ("add --unconfined" in text, "ddof=1" in text) == (True, False)
     assert "ddof=1" in scripts(*sources, "--unconfined", seconds=300).text
+    monkeypatch.setenv("CROSSFOOT_UNCONFINED", "1")
+    assert "add --unconfined" not in scripts(*sources, seconds=0.001).text
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize(
-    ("arguments", "number"),
+    ("arguments", "name"),
     [
-        (["-m", "crossfoot", "diff", "s.py", "s.R"], signal.SIGTERM),
-        (["-c", "import crossfoot; crossfoot.Pair(abs, 'abs').examples('s.R')"], signal.SIGHUP),
+        (["-m", "crossfoot", "diff", "s.py", "s.R"], "SIGTERM"),
+        (["-c", "import crossfoot; crossfoot.Pair(abs, 'abs').examples('s.R')"], "SIGHUP"),
     ],
 )
-def test_a_signal_leaves_no_copy_of_the_data(tmp_path, eventually, arguments, number):
+def test_a_signal_leaves_no_copy_of_the_data(tmp_path, eventually, arguments, name):
+    number = getattr(signal, name)
     project, temporary = tmp_path / "project", tmp_path / "temporary"
     for folder in (project, temporary):
         folder.mkdir()

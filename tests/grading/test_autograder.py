@@ -74,6 +74,7 @@ def options_given_to_check(root):
     return run(root, "run_autograder").stdout.split("\0")
 
 
+@pytest.mark.linux
 @pytest.mark.slow
 def test_both_scripts(gradescope):
     upload(gradescope, "--require", "cost,descent")
@@ -95,11 +96,13 @@ def test_both_scripts(gradescope):
     assert "not a grade" in grade(gradescope)["output"]
 
 
+@pytest.mark.linux
 def test_there_are_results_even_if_nothing_was_installed(gradescope):
     upload(gradescope)
     assert "not a grade" in grade(gradescope)["output"]
 
 
+@pytest.mark.linux
 def test_the_users_text_stays_text(gradescope):
     text = "a b'\"; touch made $(touch made) `touch made`\n*"
     options = [f"--require={text}", "--hints=where"]
@@ -111,6 +114,7 @@ def test_the_users_text_stays_text(gradescope):
     assert not list(gradescope.parent.rglob("made"))
 
 
+@pytest.mark.linux
 def test_an_exercise_is_carried_with_its_files_in_place(gradescope, tmp_path):
     files = [tmp_path / "week 1" / "it's.py", tmp_path / "week 1" / ".." / "data" / "table.csv"]
     for file in files:
@@ -144,6 +148,7 @@ def test_only_an_earlier_autograder_is_replaced(gradescope, capsys):
     assert zipfile.Path("submissions.zip", "ex1.py").read_text() == "work"
 
 
+@pytest.mark.linux
 def test_a_built_in_exercise_is_passed_on_and_an_unknown_role_is_refused(gradescope, crossfoot):
     upload(gradescope, "--exercise", "ex2")
     assert "--exercise=ex2" in options_given_to_check(gradescope)

@@ -1,7 +1,6 @@
 """A solution that misbehaves costs only its own verdict, and reaches nothing outside its folder."""
 
 import json
-import os
 import re
 import socket
 import subprocess
@@ -26,6 +25,26 @@ NORMAL = {
     "ex1_R": "normalEqn <- function(X, y) qr.solve(X, y)\n",
 }
 
+STOPPED_BY_LINUX = [
+    ("ex1_py", "np.ones(10**9)", "MemoryError"),
+    ("ex1_py", "os.fork()", "PermissionError"),
+    ("ex1_py", "subprocess.run(['true'])", "PermissionError"),
+    ("ex1_py", "os.kill(os.getppid(), 0)", "PermissionError"),
+    ("ex1_py", "socket.socketpair()", "PermissionError"),
+    (
+        "ex1_py",
+        "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, os.getpid())",
+        "PermissionError",
+    ),
+    (
+        "ex1_py",
+        "sys.kept = [(f := open('x', 'wb'), os.remove('x'), f.write(bytes(30_000_000))) for _ in range(8)]",
+        "more than 100 MB",
+    ),
+    ("ex1_R", "numeric(1e9)", "cannot allocate"),
+    ("ex1_R", "system('true', intern = TRUE)", "popen"),
+]
+
 
 def check_class(paths, **options):
     return classroom.check_class(
@@ -36,7 +55,7 @@ def check_class(paths, **options):
 def cost_that(file, action):
     """A right cost function that first does something, and then a right normal equation."""
     if file == "ex1_py":
-        imports = "import fcntl, os, pathlib, socket, subprocess, sys\n"
+        imports = "import os, pathlib, socket, subprocess, sys\n"
         cost = (
             f"def cost(X, y, theta):\n    {action}\n    return np.mean((X @ theta - y) ** 2) / 2\n"
         )
@@ -53,28 +72,16 @@ def cost_that(file, action):
         ("ex1_py", "while True: sys.stdout.write('x' * 9999)", "timed out"),
         ("ex1_py", "sys.exit(0)", "SystemExit"),
         ("ex1_py", "os._exit(0)", "quit with status 0"),
-        ("ex1_py", "os.kill(os.getpid(), 11)", "Segmentation fault"),
-        ("ex1_py", "np.ones(10**9)", "MemoryError"),
-        ("ex1_py", "os.fork()", "PermissionError"),
-        ("ex1_py", "subprocess.run(['true'])", "PermissionError"),
-        ("ex1_py", "os.kill(os.getppid(), 0)", "PermissionError"),
-        ("ex1_py", "socket.socketpair()", "PermissionError"),
-        ("ex1_py", "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, os.getpid())", "PermissionError"),
+        ("ex1_py", "import ctypes; ctypes.cast(1, ctypes.POINTER(ctypes.c_int))[0]", "crashed: "),
         (
             "ex1_py",
             "[pathlib.Path(str(i)).write_bytes(bytes(30_000_000)) for i in range(8)]",
             "more than 100 MB",
         ),
-        (
-            "ex1_py",
-            "sys.kept = [(f := open('x', 'wb'), os.remove('x'), f.write(bytes(30_000_000))) for _ in range(8)]",
-            "more than 100 MB",
-        ),
         ("ex1_py", "[os.mkdir(str(i)) for i in range(1200)]", "more than 1,000 files"),
         ("ex1_R", "repeat writeLines('x')", "timed out"),
         ("ex1_R", "base::quit(status = 0)", "quit with status 0"),
-        ("ex1_R", "numeric(1e9)", "cannot allocate"),
-        ("ex1_R", "system('true', intern = TRUE)", "popen"),
+        *(pytest.param(*case, marks=pytest.mark.linux) for case in STOPPED_BY_LINUX),
     ],
 )
 def test_misbehaviour_costs_one_verdict(check, file, action, told):
@@ -86,6 +93,7 @@ def test_misbehaviour_costs_one_verdict(check, file, action, told):
     assert told in " ".join(cost.evidence)
 
 
+@pytest.mark.linux
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "action"),
@@ -124,6 +132,7 @@ def test_its_own_scratch_folder_can_be_written(check, file, action):
     assert check(**cost_that(file, action)).passes
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     ("file", "action"),
     [
@@ -157,6 +166,7 @@ def test_a_zip_cannot_expand_without_limit(tmp_path, monkeypatch):
     assert "larger than the limit" in check_class([str(tmp_path / "large.zip")])[0].problems[0]
 
 
+@pytest.mark.unix
 def test_a_link_in_a_folder_is_not_followed(tmp_path):
     (tmp_path / "ex1.R").symlink_to(FIXTURES / "solutions" / "course-style" / "normalEqn.R")
     assert check_class([str(tmp_path)])[0].functions == []
@@ -179,6 +189,7 @@ def solution(tmp_path):
     return write
 
 
+@pytest.mark.linux
 @pytest.mark.slow
 def test_without_fork_the_thread_that_relays_requests_is_confined_too(
     crossfoot, solution, tmp_path
@@ -190,6 +201,7 @@ def test_without_fork_the_thread_that_relays_requests_is_confined_too(
     assert crossfoot("check", solution("pass"), CROSSFOOT_NO_FORK=1).returncode == 0
 
 
+@pytest.mark.linux
 def test_deep_folders_cost_one_verdict_and_are_removed(solution, tmp_path, monkeypatch):
     (tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
@@ -211,6 +223,7 @@ def test_a_fault_of_ours_costs_no_other_result_and_accuses_nobody(solution, monk
     assert (second["outcome"], second["found"]) == ("passed", ["cost", "normal-equation"])
 
 
+@pytest.mark.linux
 def test_without_landlock_seccomp_still_holds_and_every_output_says_so(
     solution, tmp_path, monkeypatch, capsys
 ):
@@ -225,6 +238,7 @@ def test_without_landlock_seccomp_still_holds_and_every_output_says_so(
         assert "Without Landlock" in " ".join(text.split())
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("version", [1, 2, 3, 5])
 def test_an_older_landlock_is_applied_too(solution, tmp_path, monkeypatch, version):
     older = min(version, confinement.landlock_version())
@@ -243,4 +257,4 @@ def test_limits_can_be_set_where_there_is_no_resource_module():
         confinement.limit_resources(1)
         print(len(bytes(10**7)))
     """
-    assert subprocess.check_output([sys.executable, "-c", script], env=os.environ) == b"10000000\n"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "10000000\n"

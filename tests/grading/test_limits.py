@@ -1,9 +1,15 @@
 """Limits count processor time, and neither a limit nor a fault of ours decides a verdict."""
 
+from contextlib import closing
+
 import pytest
 
 from crossfoot.grading import matching, solution
 from crossfoot.grading.running import sandbox
+from crossfoot.languages.registry import PYTHON
+from crossfoot.languages.settings import load_settings
+from crossfoot.processes.gate import confining_terms
+from crossfoot.processes.workers import Worker
 
 COST = "def cost(X, y, theta): return np.mean((X @ theta - y) ** 2) / 2\n"
 NORMAL = "def normalEqn(X, y): return np.linalg.lstsq(X, y, rcond=None)[0]\n"
@@ -31,6 +37,15 @@ ENDLESS = "while True: pass\n"
 
 def test_time_without_the_processor_uses_up_no_limit(check):
     assert check(a_py=COST + WAIT.format(3.2), seconds=0.25).passes
+
+
+@pytest.mark.slow
+def test_starting_a_worker_uses_up_no_limit(monkeypatch):
+    monkeypatch.setenv("CROSSFOOT_NO_FORK", "1")
+    with closing(Worker(PYTHON.solution_runner(load_settings()).launcher)) as worker:
+        terms = confining_terms(worker.scratch, 1000) | {"landlock": 0, "seccomp": False}
+        worker.request(terms | {"readable": [], "listable": []}, None, processor_seconds=60)
+        assert worker.seconds_used < worker._seconds_to_start
 
 
 def test_code_that_only_waits_is_ended_by_the_clock(check, monkeypatch):

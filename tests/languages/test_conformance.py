@@ -1,5 +1,6 @@
 """Every language keeps the promises of `languages/interface.py`. A new one adds its samples here."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -193,11 +194,13 @@ def test_a_solution_runs_statement_by_statement_past_an_error(language, samples)
 
 
 def test_an_error_of_a_solution_has_its_kind(language, samples):
-    with load(language, "\n".join(samples.errors.values())) as sandbox:
+    # Only Linux limits the memory.
+    kinds = [kind for kind in samples.errors if kind != "memory" or sys.platform == "linux"]
+    with load(language, "\n".join(map(samples.errors.get, kinds))) as sandbox:
         sandbox.load()
         # Only the endless statement gets a short limit.
-        replies = [sandbox.run_statement(0.1 if kind == "time" else 60) for kind in samples.errors]
-    assert [reply["failure"]["kind"] for reply, _ in replies] == list(samples.errors)
+        replies = [sandbox.run_statement(0.1 if kind == "time" else 60) for kind in kinds]
+    assert [reply["failure"]["kind"] for reply, _ in replies] == kinds
 
 
 def call_in(sandbox, name, **values):
@@ -212,6 +215,7 @@ def test_an_undefined_name_is_given_apart_from_the_errors_text(language, samples
     assert (reply.error_kind, reply.undefined_name) == ("undefined", "absent")
 
 
+@pytest.mark.linux
 def test_a_solution_cannot_read_the_users_files(language, samples, tmp_path):
     (tmp_path / "answers").write_text("42\n")
     with load(language, samples.reading.format(tmp_path / "answers")) as sandbox:

@@ -22,8 +22,9 @@ from crossfoot import SetupError
 from crossfoot.course.bundled import FIXTURES, R_SOURCES
 from crossfoot.languages import host
 from crossfoot.languages.r.definition import RDefinition
+from crossfoot.languages.r.installing import own_r
 from crossfoot.languages.r.installing.conda_config import find_mirrors
-from crossfoot.languages.r.installing.install_marker import MARKER, NO_BUILD
+from crossfoot.languages.r.installing.install_marker import MARKER, NO_BUILD, uses_own_r
 from crossfoot.languages.r.installing.installation import locate
 from crossfoot.languages.r.installing.package_advice import missing_package
 from crossfoot.languages.r.session import RSession
@@ -134,6 +135,7 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+@pytest.mark.unix
 @pytest.mark.slow
 def test_an_install_is_interrupted_run_twice_at_once_and_moved(tmp_path, eventually, offline):
     cache = tmp_path / "my home" / "caché"
@@ -168,6 +170,7 @@ def test_an_install_is_interrupted_run_twice_at_once_and_moved(tmp_path, eventua
     shutil.rmtree(moved)
 
 
+@pytest.mark.unix
 def test_offline_with_an_empty_cache_is_a_clear_error(crossfoot, tmp_path, home):
     result = crossfoot("ex1", CROSSFOOT_CACHE=tmp_path, CROSSFOOT_R=DEFAULT_R)
     assert result.returncode == 2
@@ -179,9 +182,13 @@ def test_offline_with_an_empty_cache_is_a_clear_error(crossfoot, tmp_path, home)
     ("environment", "message"),
     [
         ({"CROSSFOOT_R": "newest"}, "CROSSFOOT_R is 'newest'"),
-        ({"CROSSFOOT_R": "9.9"}, "conda-forge has no R 9.9"),
-        ({"CROSSFOOT_R": "system", "PATH": "", "R_HOME": ""}, "needs R on PATH"),
-        ({"CROSSFOOT_R": DEFAULT_R, "CROSSFOOT_CACHE": f"{os.devnull}/x"}, "Set CROSSFOOT_CACHE"),
+        ({"CROSSFOOT_R": "9.9"}, "R 9.9"),
+        ({"CROSSFOOT_R": "system", "R_HOME": os.devnull}, "found no R"),
+        pytest.param(
+            {"CROSSFOOT_R": DEFAULT_R, "CROSSFOOT_CACHE": f"{os.devnull}/x"},
+            "Set CROSSFOOT_CACHE",
+            marks=pytest.mark.unix,
+        ),
     ],
 )
 def test_no_r_is_exit_2_with_the_reason(crossfoot, environment, message):
@@ -191,8 +198,9 @@ def test_no_r_is_exit_2_with_the_reason(crossfoot, environment, message):
 
 
 def test_the_r_that_runs_is_the_one_asked_for(session):
-    asked = load_settings().r
-    assert session.describe()["R"].startswith("4." if asked == "system" else asked)
+    settings = load_settings()
+    is_any = settings.r == "system" or (uses_own_r(settings) and not settings.is_r_named)
+    assert session.describe()["R"].startswith("4." if is_any else settings.r)
 
 
 def test_the_project_file_names_r_and_its_packages(tmp_path, monkeypatch):
@@ -234,6 +242,7 @@ def test_the_r_script_runs_alone_from_any_folder(tmp_path):
     assert "293081.4643" in printed.splitlines()[-1]
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize("name", ["elsewhere", "with a space"])
 def test_a_moved_cache_needs_no_network_and_can_move_back(tmp_path, home, mirror, name):
     first = install(tmp_path / "cache", "R6")
@@ -249,6 +258,7 @@ def test_a_moved_cache_needs_no_network_and_can_move_back(tmp_path, home, mirror
     assert contents(first) == before
 
 
+@pytest.mark.unix
 def test_a_read_only_copy_is_used_and_left_as_it_is(tmp_path, home, mirror):
     install(tmp_path / "cache")
     (home / ".condarc").unlink()
@@ -261,6 +271,7 @@ def test_a_read_only_copy_is_used_and_left_as_it_is(tmp_path, home, mirror):
     subprocess.run(["chmod", "-R", "u+w", copy], check=True)
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
@@ -287,11 +298,13 @@ def test_a_copy_that_cannot_be_used_is_kept_and_mended_online(tmp_path, mirror, 
     install(moved)
 
 
+@pytest.mark.unix
 def test_only_conda_forge_is_asked_of_the_mirror(tmp_path, mirror):
     install(tmp_path / "cache")
     assert {path.split("/")[1] for path in mirror.asked} == {"conda-forge"}
 
 
+@pytest.mark.unix
 def test_the_next_mirror_is_tried_and_may_be_a_folder(tmp_path, home, mirror):
     urls = [f"http://{mirror.host}/absent", (mirror.root / "conda-forge").as_uri()]
     (home / ".mambarc").write_text(json.dumps({"mirrored_channels": {"conda-forge": urls}}))
@@ -301,6 +314,7 @@ def test_the_next_mirror_is_tried_and_may_be_a_folder(tmp_path, home, mirror):
     install((tmp_path / "cache").rename(tmp_path / "moved"))
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize(
     ("url", "login", "token"),
     [
@@ -329,6 +343,7 @@ def test_a_mirror_gets_its_secret_and_nothing_else_does(
     assert not any(b"s3cret" in data for data in contents(tmp_path / "cache").values())
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize(
     "settings",
     [
@@ -358,6 +373,7 @@ def test_the_ways_to_name_a_mirror(home, monkeypatch, settings):
     assert [found.url for found in find_mirrors(PUBLIC)] == [f"{MIRROR}/conda-forge"]
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize(
     "text",
     [
@@ -372,6 +388,7 @@ def test_settings_that_name_no_mirror(home, text):
     assert find_mirrors(PUBLIC) == []
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize(
     "text",
     [
@@ -398,6 +415,7 @@ def publish(mirror, packages):
     (folder / "repodata.json").write_text(json.dumps({"packages": listed}))
 
 
+@pytest.mark.unix
 def test_the_exit_status_tells_a_system_with_no_r_from_other_failures(tmp_path, home, mirror):
     def status(version):
         installer = [sys.executable, "-m", "crossfoot.languages.r.installing.installer"]
@@ -412,10 +430,29 @@ def test_the_exit_status_tells_a_system_with_no_r_from_other_failures(tmp_path, 
     assert status("4.5") == 1
 
 
+@pytest.mark.unix
+def test_an_installed_r_is_used_where_conda_forge_has_none(tmp_path, mirror, monkeypatch):
+    publish(mirror, [("python", "3.12.0", [])])
+    (base := tmp_path / "R" / "library" / "base").mkdir(parents=True)
+    (base / "DESCRIPTION").write_text("Version: 4.6.1")
+    monkeypatch.setenv("R_HOME", str(tmp_path / "R"))
+    settings = Settings("4.5", (), tmp_path / "cache", is_r_named=False)
+    monkeypatch.setattr(own_r, "find_spec", lambda name: None)
+    with pytest.raises(SetupError, match=r'conda-forge has no R .* pip install ".\[system-r\]"'):
+        locate(settings)
+    mirror.asked.clear()
+    monkeypatch.setattr(own_r, "find_spec", lambda name: name)
+    assert (locate(settings).r_home, mirror.asked) == (tmp_path / "R", [])
+    assert "install.packages" in missing_package("R6", settings)
+    with pytest.raises(SetupError, match=r"name R 4\.5, and it found only R 4\.6\.1"):
+        locate(replace(settings, is_r_named=True))
+
+
 def names_in(folder):
     return {record.stem.rsplit("-", 2)[0] for record in (folder / "conda-meta").glob("*.json")}
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize(
     ("needs_of_r", "compilers", "libraries"),
     [
@@ -463,6 +500,7 @@ def test_compilers_are_left_out_and_the_libraries_that_r_needs_stay(
     }
 
 
+@pytest.mark.unix
 def test_python_is_any_that_rpy2_was_built_for_and_that_the_worker_runs_on(tmp_path, mirror):
     packages = [("r-base", "4.5.0", []), ("r-mass", "1", [])]
     packages += [("python", version, []) for version in ("3.10.0", "3.12.0", "3.13.0")]
@@ -471,6 +509,7 @@ def test_python_is_any_that_rpy2_was_built_for_and_that_the_worker_runs_on(tmp_p
     assert (install(tmp_path / "cache") / "conda-meta" / "python-3.13.0-0.json").exists()
 
 
+@pytest.mark.unix
 def test_the_packages_that_cannot_be_installed_are_named(tmp_path, mirror):
     with pytest.raises(SetupError) as failed:
         install(tmp_path / "cache", "DESeq2", "R6", "dated")
@@ -482,6 +521,7 @@ def test_the_packages_that_cannot_be_installed_are_named(tmp_path, mirror):
     assert "R6" not in message
 
 
+@pytest.mark.unix
 def test_the_advice_for_a_missing_package_fits_where_it_can_be_had(tmp_path, mirror):
     def advice(name, r="4.5", packages=(), cache=tmp_path / "cache"):
         return missing_package(name, Settings(r, packages, cache))
@@ -505,6 +545,7 @@ def test_a_pin_has_one_spelling(tmp_path, entry):
     assert load_settings(tmp_path).packages == ("sandwich==3.0.2",)
 
 
+@pytest.mark.unix
 def test_a_pin_is_installed_also_from_a_build_for_an_older_r(tmp_path, mirror):
     def installed(entry):
         records = (install(tmp_path / "cache", entry) / "conda-meta").glob("r-[rs]*.json")

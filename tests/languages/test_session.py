@@ -202,6 +202,7 @@ def test_explore_leaves_nothing_in_the_working_directory(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["port.py"]
 
 
+@pytest.mark.unix
 @pytest.mark.slow
 @pytest.mark.parametrize("no_fork", ["", "1"])
 def test_a_fork_while_a_thread_is_in_r_does_not_hang(tmp_path, no_fork):

@@ -2,18 +2,23 @@
 
 import io
 import os
-import signal
 import subprocess
 import sys
+from contextlib import closing
+from pathlib import Path
 
+import psutil
 import pytest
 
 from crossfoot import Pair, RError, RWarning, SetupError
+from crossfoot.languages.r.syntax import r_text
+from crossfoot.processes.launcher import Launcher, can_fork
 from crossfoot.processes.polling import Poller
 from crossfoot.processes.wire import Channel, ProtocolError
+from crossfoot.processes.workers import Worker
 
 
-@pytest.fixture(params=["fork", "no fork"])
+@pytest.fixture(params=[pytest.param("fork", marks=pytest.mark.linux), "no fork"])
 def mode(request, monkeypatch):
     if request.param == "no fork":
         monkeypatch.setenv("CROSSFOOT_NO_FORK", "1")
@@ -28,7 +33,9 @@ def misbehaving(code, **options):
     ("code", "message"),
     [
         ("try(quit(status = 0)); 1", "quit with status 0"),
-        ("tools::pskill(Sys.getpid(), 11)", "Segmentation fault"),
+        pytest.param(
+            "tools::pskill(Sys.getpid(), 11)", "Segmentation fault", marks=pytest.mark.unix
+        ),
         ("repeat try(repeat {})", "timed out"),
         ("readline('name? ')", "keyboard input"),
         ("browser()", "keyboard input"),
@@ -42,10 +49,20 @@ def test_misbehaviour_fails_clearly_and_the_next_call_works(mode, code, message)
     assert pair.r(False) > 0
 
 
+@pytest.fixture
+def starting(tmp_path):
+    """R code that starts a program and waits for it, and the file that gets that program's id."""
+    program, file = tmp_path / "wait.py", tmp_path / "pid"
+    program.write_text(
+        f"import os, time\nos.write(os.open({str(file)!r}, os.O_CREAT | os.O_WRONLY), b'%d' % os.getpid())\ntime.sleep(100)"
+    )
+    return f"system2({r_text(sys.executable)}, shQuote({r_text(str(program))}))", file
+
+
 @pytest.mark.slow
-def test_a_time_out_ends_what_r_started(mode, tmp_path, eventually, running):
-    file = tmp_path / "pid"
-    pair = misbehaving(f"system('echo $$ > \"{file}\"; exec sleep 100')", timeout=2)
+def test_a_time_out_ends_what_r_started(mode, starting, eventually, running):
+    code, file = starting
+    pair = misbehaving(code, timeout=4)
     worker = pair.r(False)
     with pytest.raises(RError, match="timed out"):
         pair.r(True)
@@ -53,33 +70,91 @@ def test_a_time_out_ends_what_r_started(mode, tmp_path, eventually, running):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
-def test_no_orphan_outlives_its_host(mode, tmp_path, eventually, running, sent):
+@pytest.mark.parametrize("ending", ["Ctrl-C", "kill"])
+def test_no_orphan_outlives_its_host(mode, starting, eventually, running, ending):
+    code, file = starting
     script = """if True:
-        import signal
+        import os, signal, sys, threading
         from crossfoot import Pair
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        pair = Pair(abs, "function(x) if (x) { cat(Sys.getpid(), file = 'pid'); repeat {} } else 7")
+        pair = Pair(abs, "function(x) if (x) %s else 7" % sys.argv[1])
+
+        def interrupt():
+            sys.stdin.readline()
+            # Ctrl-C reaches Python on Windows in a new thread, as this does.
+            signal.raise_signal(2) if os.name == "nt" else os.kill(os.getpid(), 2)
+
+        threading.Thread(target=interrupt, daemon=True).start()
         try:
             pair.r(True)
         except KeyboardInterrupt:
             raise SystemExit(int(pair.r(False)))
     """
-    file = tmp_path / "pid"
-    host = subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path)
-    assert eventually(lambda: file.exists() and file.read_text())
-    host.send_signal(sent)
-    assert host.wait() == (7 if sent == signal.SIGINT else -sent)
-    assert eventually(lambda: not running(int(file.read_text())))
+    with subprocess.Popen([sys.executable, "-c", script, code], stdin=subprocess.PIPE) as host:
+        assert eventually(lambda: file.exists() and file.read_text())
+        started = [child.pid for child in psutil.Process(host.pid).children(recursive=True)]
+        assert int(file.read_text()) in started
+        if ending == "kill":
+            host.kill()
+        else:
+            host.stdin.close()
+            assert host.wait(60) == 7
+        assert eventually(lambda: not any(map(running, started)))
 
 
 def test_one_pairs_state_does_not_reach_another(mode):
-    folder = os.getcwd()
+    folder = Path.cwd()
     leak = "setwd('/'); options(digits = 3); leaked <<- 1; library(MASS); unlink(tempdir(), TRUE)"
     Pair(abs, f"function() {{ {leak} }}").r()
     look = "getwd(), getOption('digits'), exists('leaked'), exists('ginv'), dir.exists(tempdir())"
-    assert Pair(abs, f"function() list({look})").r() == [folder, 7, False, False, True]
-    assert os.getcwd() == folder
+    assert Pair(abs, f"function() list({look})").r() == [folder.as_posix(), 7, False, False, True]
+    assert Path.cwd() == folder
+
+
+def launcher_of(folder, code):
+    """A launcher of workers whose module has this code."""
+    (folder / "trial_worker.py").write_text(code)
+    environment = os.environ | {"PYTHONPATH": str(folder)}
+    return Launcher("Trial", Path(sys.executable), "trial_worker", environment, "Some advice.")
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        (
+            "print('the cause', flush=True); raise TypeError('an effect')",
+            "(?s)the cause.*an effect",
+        ),
+        ("import os; os._exit(3)", "ended with status 3 and no message\nSome advice"),
+    ],
+)
+def test_a_worker_that_cannot_start_shows_all_that_it_said(mode, tmp_path, code, message):
+    with pytest.raises(SetupError, match=message):
+        launcher_of(tmp_path, code).launch()
+
+
+@pytest.mark.unix
+def test_macos_never_forks(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert not can_fork()
+
+
+def test_without_fork_the_next_worker_starts_ahead(tmp_path, monkeypatch, eventually, running):
+    monkeypatch.setenv("CROSSFOOT_NO_FORK", "1")
+    noting = f"import os\nos.mkdir(os.path.join({str(tmp_path)!r}, f'{{os.getpid()}}.pid'))\n"
+    launcher = launcher_of(
+        tmp_path, noting + "def start(): return lambda channel: channel.receive()"
+    )
+
+    def started():
+        return {int(path.stem) for path in tmp_path.glob("*.pid")}
+
+    with closing(Worker(launcher)) as first:
+        (ahead,) = eventually(lambda: started() - {first.pid})
+    with closing(Worker(launcher)) as second:
+        assert second.pid == ahead
+    launcher.close()
+    assert eventually(lambda: not any(map(running, started())))
 
 
 def test_a_dropped_pair_frees_its_process(eventually, running):

@@ -89,6 +89,7 @@ def test_a_bug_is_not_a_refusal(in_python, in_r):
         )
 
 
+@pytest.mark.unix
 def test_a_saved_reproduction_is_private(tmp_path, monkeypatch):
     pair = Pair(np.std, "sd")
     comparison = pair.compare(np.random.default_rng(0).normal(size=400))

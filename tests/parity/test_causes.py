@@ -11,6 +11,7 @@ from crossfoot import Pair
 from crossfoot.course.bundled import FIXTURES
 from crossfoot.languages.r.installing.installation import locate
 from crossfoot.languages.settings import load_settings
+from crossfoot.processes.system import UTF8_LOCALE
 
 CASES = json.loads((FIXTURES / "porting-cases.json").read_text())
 X = np.array([[1.2, 7.1, 2.3], [4.4, 1.9, 8.2], [3.7, 6.3, 4.1], [9.6, 2.8, 5.9], [5.3, 8.4, 1.6]])
@@ -200,7 +201,7 @@ def test_the_reproductions_run_and_give_each_sides_value(rows, capsys, tmp_path)
     assert capsys.readouterr().out == "True\n"
     (tmp_path / "paste.R").write_text(lines[lines.index("To reproduce in R:") + 1], "utf-8")
     found = locate(load_settings())
-    environment = found.environment() | {"LC_ALL": "C.UTF-8"}
+    environment = found.environment() | {"LC_ALL": UTF8_LOCALE}
     printed = subprocess.check_output(
         [found.rscript, tmp_path / "paste.R"], env=environment, text=True
     )

@@ -1,5 +1,6 @@
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -256,6 +257,7 @@ def test_an_error_ends_its_test_and_is_counted(script):
     assert re.match(r'"a": .*here', found.errors[0])
 
 
+@pytest.mark.unix
 def test_an_r_without_testthat_says_how_to_get_it(script, monkeypatch):
     # The tests' own R has no testthat, and stands for the user's.
     monkeypatch.setattr(examples, "with_package", lambda settings, name: settings)
@@ -271,7 +273,7 @@ def test_a_script_reads_the_user_s_files_and_changes_none(script, tmp_path):
         for (file in list.files("../data", full.names = TRUE)) mad(read.csv(file)$x)
         write.csv(cars, "../data/a.csv"); mad(read.csv("../data/a.csv")$speed)
         plot(1:3); pdf("plot.pdf"); plot(1:3); dev.off(); unlink("script.R")
-        setwd("{tmp_path}"); cat("more", file = "b.csv", append = TRUE); saveRDS(1, "new.rds")
+        setwd("{tmp_path.as_posix()}"); cat("more", file = "b.csv", append = TRUE); saveRDS(1, "new.rds")
         mad(read.csv(file.path(getwd(), Sys.glob("data/*.csv")))$speed)""",
         "scripts/script.R",
     )
@@ -298,8 +300,11 @@ def test_the_calls_are_made_on_copies_of_the_files_that_they_name(script, tmp_pa
     for name, text in {"notes.txt": "5", "factor.txt": "2", "work/beside.txt": "1 2"}.items():
         script(text, name)
     script(source, "take.R")
+    # Only Linux keeps another program from the file.
+    removal = "(function(x) system2('rm', x))" if sys.platform == "linux" else "file.remove"
+    there = tmp_path.as_posix()
     calls = f"""writeLines("7 8", "notes.txt"); take("notes.txt"); take("beside.txt")
-    take("../notes.txt"); system("rm {tmp_path}/factor.txt"); unlink("{tmp_path}/take.R")"""
+    take("../notes.txt"); {removal}("{there}/factor.txt"); unlink("{there}/take.R")"""
     name = script(calls, "work/calls.R")
 
     def files():

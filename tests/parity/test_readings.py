@@ -182,29 +182,50 @@ def test_a_dict_is_compared_with_r_s_own_fields_or_with_the_common_ones(in_r):
     assert agrees(ols(), "list(nobs = nobs(lm(y ~ x + g, d)))", only="nobs")
 
 
-@pytest.mark.slow
-def test_survival_and_mixed_models(monkeypatch):
+def fitted_in_r(monkeypatch, code):
+    """Return a function that names the fields in which a Python fit agrees with one of R's."""
     settings = replace(load_settings(), packages=("car", "lme4", "nlme", "survival"))
     monkeypatch.setattr("crossfoot.parity.pair.load_settings", lambda _: settings)
-    r = """function(d) {
-      library(survival)
-      cox <- coxph(Surv(t, e) ~ x + g, d)
-      lmer <- lme4::lmer(y ~ x + (1 | id), d)
-      list(
-        cox = cox, cox_summary = summary(cox), curve = survfit(Surv(t, e) ~ 1, d),
-        curves = survfit(Surv(t, e) ~ g, d),
-        ranks = survdiff(Surv(t, e) ~ g, d), type_2 = car::Anova(lm(y ~ x + g, d)),
-        lme = nlme::lme(y ~ x, d, ~ 1 | id), lmer = lmer, lmer_summary = summary(lmer)
-      )
-    }"""
-    theirs = Pair(len, r).r(D)
-    cox = smf.phreg("t ~ x + g", D, status=D.e, ties="efron").fit()
-    curve, mixed = sm.SurvfuncRight(D.t, D.e), smf.mixedlm("y ~ x", D, groups=D.id)
+    theirs = Pair(len, code).r(D)
 
     def outcome(python, name, rtol=1e-9):
         findings = compare(python, theirs[name], Rules.of(rtol))
         return fields(findings.leaves) if findings.agrees else f"not {fields(findings.differences)}"
 
+    return outcome
+
+
+MIXED = "coefficients std.errors logLik nobs fitted.values sigma random.sd"
+
+
+@pytest.mark.slow
+def test_models_of_car_and_lme4(monkeypatch):
+    r = """function(d) {
+      lmer <- lme4::lmer(y ~ x + (1 | id), d)
+      list(type_2 = car::Anova(lm(y ~ x + g, d)), lmer = lmer, lmer_summary = summary(lmer))
+    }"""
+    outcome, mixed = fitted_in_r(monkeypatch, r), smf.mixedlm("y ~ x", D, groups=D.id)
+    assert outcome(anova_lm(ols(), typ=2), "type_2") == "sumsq df statistic p.value meansq"
+    reml = mixed.fit(gtol=1e-10)
+    assert outcome(reml, "lmer", 1e-5) == MIXED
+    assert outcome(reml.summary(), "lmer_summary", 1e-5) == MIXED.replace(" fitted.values", "")
+    assert "logLik" in outcome(mixed.fit(reml=False), "lmer", 1e-5).removeprefix(MIXED)
+
+
+@pytest.mark.slow
+def test_survival_and_mixed_models(monkeypatch):
+    r = """function(d) {
+      library(survival)
+      cox <- coxph(Surv(t, e) ~ x + g, d)
+      list(
+        cox = cox, cox_summary = summary(cox), curve = survfit(Surv(t, e) ~ 1, d),
+        curves = survfit(Surv(t, e) ~ g, d), ranks = survdiff(Surv(t, e) ~ g, d),
+        lme = nlme::lme(y ~ x, d, ~ 1 | id)
+      )
+    }"""
+    outcome = fitted_in_r(monkeypatch, r)
+    cox = smf.phreg("t ~ x + g", D, status=D.e, ties="efron").fit()
+    curve, mixed = sm.SurvfuncRight(D.t, D.e), smf.mixedlm("y ~ x", D, groups=D.id)
     assert outcome(cox, "cox") == "coefficients std.errors logLik nobs events"
     assert outcome(cox.summary(), "cox_summary") == outcome(cox, "cox")
     assert outcome(curve, "curve") == "time n.risk n.event surv std.err nobs"
@@ -214,14 +235,7 @@ def test_survival_and_mixed_models(monkeypatch):
     assert outcome(curves | {"a": curves["b"], "b": curves["a"]}, "curves").startswith("not time")
     assert outcome(curves["a"], "curves").startswith("not time")
     assert outcome(sm.duration.survdiff(D.t, D.e, D.g), "ranks") == "statistic p.value"
-    assert outcome(anova_lm(ols(), typ=2), "type_2") == "sumsq df statistic p.value meansq"
-    reml, every = (
-        mixed.fit(gtol=1e-10),
-        "coefficients std.errors logLik nobs fitted.values sigma random.sd",
-    )
-    assert outcome(reml, "lme", 1e-5) == outcome(reml, "lmer", 1e-5) == every
-    assert outcome(reml.summary(), "lmer_summary", 1e-5) == every.replace(" fitted.values", "")
-    assert "logLik" in outcome(mixed.fit(reml=False), "lmer", 1e-5).removeprefix(every)
+    assert outcome(mixed.fit(gtol=1e-10), "lme", 1e-5) == MIXED
 
     # These have the attributes of lifelines' CoxPHFitter and KaplanMeierFitter.
     terms = cox.model.exog_names

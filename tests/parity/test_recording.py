@@ -372,6 +372,7 @@ def test_the_plugin_costs_nothing_until_it_is_used(pytester):
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
 
 
+@pytest.mark.unix
 def test_the_project_file_installs_r_packages(project, monkeypatch):
     monkeypatch.delenv("CROSSFOOT_R", raising=False)
     project.write(

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shutil
 import zipfile
 
@@ -25,7 +26,8 @@ def test_one_solution_gets_its_line_numbers_and_fix(capsys):
 
 
 def test_a_class_in_every_format(tmp_path, capsys, read_page):
-    hostile = "=<img src=x>[bold].R"
+    # Windows allows no < in the name of a file.
+    hostile = "=&lt;img[bold].R" if os.name == "nt" else "=<img src=x>[bold].R"
     shutil.copy(SOLUTIONS / "length.R", hostile)
     (tmp_path / "raises.py").write_text(
         "def cost(X, y, theta): raise OSError('<script>\x1b[2J' * X.ndim)"

@@ -16,6 +16,7 @@ from crossfoot.commands.exercise_option import (
     task_named,
 )
 from crossfoot.commands.outputs import GRADEBOOK, PAGE, RESULTS, TABLE, check_outputs, write_output
+from crossfoot.commands.unconfined_option import add_unconfined_option
 from crossfoot.core.errors import CrossfootError
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--jobs", type=_positive, help="solutions at a time (default: one a core, up to 8)")
     add("--timeout", type=_positive, default=5, metavar="SECONDS", help="for one call (default: 5)")
     add("--memory", type=_positive, default=1000, metavar="MB", help="a solution's (default: 1000)")
-    add("--unconfined", action="store_true", help="run code where it cannot be wholly confined")
+    add_unconfined_option(parser, "run code where it cannot be wholly confined")
 
 
 def run(options: Namespace) -> bool:

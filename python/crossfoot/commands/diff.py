@@ -1,6 +1,5 @@
 """Compare the results of a Python script and an R script, or two saved tables."""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from crossfoot.commands.fit import DECIMAL_MARKS
 from crossfoot.commands.outputs import PAGE, check_outputs, write_output
+from crossfoot.commands.unconfined_option import add_unconfined_option
 from crossfoot.core.errors import CrossfootError
+from crossfoot.processes import shell
 
 if TYPE_CHECKING:
     from crossfoot.core.rules import Rules
@@ -47,9 +48,9 @@ def configure(parser: ArgumentParser) -> None:
     add("--header", action="store_true", help="the first full row is names, though it has numbers")
     repeatable("--allow-write", "PATH", "a file or folder that the scripts may change for real")
     add("--keep-going", action="store_true", help="run past a statement that fails, and list it")
-    add("--unconfined", action="store_true", help="explain even where runs cannot be confined")
-    add("--python-args", type=shlex.split, default=[], metavar="TEXT", help="for the Python script")
-    add("--r-args", type=shlex.split, default=[], metavar="TEXT", help="for the R script")
+    add_unconfined_option(parser, "explain even where runs cannot be confined")
+    add("--python-args", type=shell.split, default=[], metavar="TEXT", help="for the Python script")
+    add("--r-args", type=shell.split, default=[], metavar="TEXT", help="for the R script")
     add("--timeout", type=seconds, metavar="SECONDS", help="for each script (default: no limit)")
     add("--explain-seconds", type=seconds, default=60, metavar="SECONDS", help="default: 60")
     add("--show", type=count, default=10, metavar="N", help="the lines of each list (default: 10)")

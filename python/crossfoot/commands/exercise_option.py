@@ -1,12 +1,12 @@
 """Read the options that several commands share: the exercise, its tasks and its pitfalls."""
 
 import difflib
-import shlex
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crossfoot.core.errors import CrossfootError, ExerciseError
+from crossfoot.processes import shell
 
 if TYPE_CHECKING:
     from crossfoot.exercises.exercise import Exercise
@@ -87,4 +87,4 @@ def pitfall_named(exercise: "Exercise", option: str, text: str) -> "Pitfall":
 
 def pitfalls_command(option: str) -> str:
     """Return the command that lists the pitfalls of the exercise that `--exercise` names."""
-    return shlex.join(["crossfoot", "pitfalls", *(["--exercise", option] * (option != "ex1"))])
+    return shell.join(["crossfoot", "pitfalls", *(["--exercise", option] * (option != "ex1"))])

@@ -1,6 +1,5 @@
 """Write a handout: a notebook and an R Markdown file that check each task, and the data."""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from crossfoot.commands.exercise_option import BUILT_IN, add_exercise_option, lo
 from crossfoot.core.errors import CrossfootError
 from crossfoot.core.text import printable
 from crossfoot.languages.registry import PYTHON, R
+from crossfoot.processes import shell
 
 PRACTICE = "practice.json"
 
@@ -43,6 +43,6 @@ def run(options: Namespace) -> bool:
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    command = shlex.join(["crossfoot", "check", "--exercise", options.exercise])
+    command = shell.join(["crossfoot", "check", "--exercise", options.exercise])
     print(printable(f"Wrote {options.folder}: {', '.join(contents)}.\nGrade with: {command} PATH"))
     return True

@@ -1,6 +1,5 @@
 """Write a starter file for an exercise."""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from crossfoot.commands.exercise_option import BUILT_IN, add_exercise_option, lo
 from crossfoot.core.errors import CrossfootError
 from crossfoot.core.text import printable
 from crossfoot.languages.registry import BY_SUFFIX, LANGUAGES
+from crossfoot.processes import shell
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,6 +38,6 @@ def run(options: Namespace) -> bool:
     except FileExistsError:
         raise CrossfootError(f"{path} exists already, and was left as it is.") from None
     chosen = [] if options.exercise == "ex1" else ["--exercise", options.exercise]
-    command = shlex.join(["crossfoot", "check", *chosen, str(path)])
+    command = shell.join(["crossfoot", "check", *chosen, str(path)])
     print(printable(f"Wrote {path}. Fill it in, and run: {command}"))
     return True

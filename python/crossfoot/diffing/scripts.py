@@ -24,6 +24,7 @@ from crossfoot.languages.settings import load_settings
 from crossfoot.languages.trace_reading import TraceReader
 from crossfoot.processes.private_copy import PrivateCopy
 from crossfoot.processes.redirection import OTHER_OUTPUT
+from crossfoot.processes.system import relative_path
 from crossfoot.processes.workers import Worker, WorkerLost
 from crossfoot.processes.write_watch import LOG
 from crossfoot.tables.reader import TableReader
@@ -103,7 +104,7 @@ class Script:
         self._copy.close()
 
     def name_of(self, file: str | Path) -> str:
-        return os.path.relpath(os.path.realpath(self.folder / file), self.folder)
+        return relative_path(os.path.realpath(self.folder / file), self.folder)
 
     def first_run(
         self, seconds: float | None, allowed: Sequence[Path]
@@ -226,7 +227,7 @@ class Script:
         copy.reset()
         for name in (LOG, OTHER_OUTPUT):
             (copy.root / name).unlink(missing_ok=True)
-        terms = {"root": str(copy.root), "folder": str(copy.twin(self.folder))}
+        terms = copy.terms(self.folder)
         rights = {"allowed": list(map(str, allowed or ())), "isolated": allowed is None}
         worker = Worker(self.runner.launcher)
         try:
@@ -312,14 +313,15 @@ class Script:
         def output(spans: Sequence[Sequence[int]], text: str, value: TableOrForm) -> Output:
             code = ("\n".join(self.lines[first - 1 : last]) for first, last in spans)
             # The name of the copy, and the user's own folder, may have digits in them.
-            text = self._copy.without_root(text).replace(str(self.folder), "")
+            text = self._copy.without_root(text)
+            text = text.replace(str(self.folder), "").replace(self.folder.as_posix(), "")
             return Output(spans[0][0], tuple(code), text, value)
 
         for spans, text, kept in reply.output["entries"]:
             yield output(spans, text, None if kept is None else reply.shown_value(kept))
         for spans in reply.output["cut_short"]:
             yield output(spans, "", _TOO_MUCH)
-        with (self._copy.root / OTHER_OUTPUT).open(errors="replace") as other:
+        with (self._copy.root / OTHER_OUTPUT).open(encoding="utf-8", errors="replace") as other:
             if text := other.read(_MOST_OTHER_OUTPUT):
                 yield output([(0, 0)], text, None)
             if other.read(1):

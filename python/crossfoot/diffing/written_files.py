@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shlex
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from crossfoot.core.errors import TableError
 from crossfoot.core.table import ComparableTable, cells_of
 from crossfoot.diffing.reading import read_tables
 from crossfoot.diffing.result import OtherFile
+from crossfoot.processes import shell
 from crossfoot.processes.private_copy import PrivateCopy
 from crossfoot.processes.redirection import TEXT_SUFFIXES
 from crossfoot.processes.write_watch import LOG
@@ -57,7 +57,7 @@ class WrittenFiles:
         if not refused:
             return ""
         folders = dict.fromkeys(next(filter(Path.is_dir, path.parents)) for path in refused)
-        options = " ".join(f"--allow-write {shlex.quote(str(folder))}" for folder in folders)
+        options = " ".join(f"--allow-write {shell.quote(str(folder))}" for folder in folders)
         return (
             f"The script was kept from changing {refused[0]}, since that write cannot be "
             f"redirected to the private copy. To let it write there for real, add: {options}"

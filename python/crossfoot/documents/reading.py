@@ -20,6 +20,7 @@ from crossfoot.documents.magics import read_cell, without_magics
 from crossfoot.documents.notebooks import parse_notebook
 from crossfoot.languages.pages import Chunk, KnittingAllowance, KnittingFailed
 from crossfoot.languages.registry import BY_SUFFIX, LANGUAGES, R
+from crossfoot.processes.system import relative_path
 
 _PAGE_SUFFIXES = (".rmd", ".qmd")
 CODE_SUFFIXES = (*BY_SUFFIX, ".ipynb", *_PAGE_SUFFIXES)
@@ -107,7 +108,7 @@ def read_file(path: Path, allowance: KnittingAllowance | None = None) -> Documen
         if file.suffix.lower() in CODE_SUFFIXES:
             code[file.relative_to(top).as_posix()] = content
         else:
-            data[os.path.relpath(file, page.parent)] = content
+            data[relative_path(file, page.parent)] = content
     reader = DocumentReader(code, replace(allowance or KnittingAllowance(), data=data))
     return reader.read(page.relative_to(top).as_posix())
 

@@ -5,7 +5,6 @@ import io
 import os
 import runpy
 import sys
-import tempfile
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -14,6 +13,7 @@ from types import ModuleType
 from crossfoot.core.errors import ExerciseError
 from crossfoot.core.seeding import seeded
 from crossfoot.exercises.exercise import Exercise
+from crossfoot.processes.private_copy import PrivateCopy
 
 
 @contextlib.contextmanager
@@ -67,41 +67,33 @@ def running_copy(exercise: Exercise, data: Mapping[Path, bytes]) -> Iterator[Exe
     In the copy, each file in `data` has the given content. The teacher's code reads that content by
     any path that starts from its own file, from `exercise.data` or from the working directory.
     """
-    with tempfile.TemporaryDirectory(prefix="crossfoot-") as temporary:
-        root = Path(temporary).resolve()
-        _copy_files(exercise, data, root)
+    folders = {Path.cwd(), *(file.parent for file in exercise.files)}
+    with PrivateCopy(list(map(_absolute, folders)), prefers_symlinks=True) as private:
+        private.reset()
+        # The reference may read other files too, and the copy has those or links to them.
+        for file, content in {**_own_files(exercise), **data}.items():
+            private.put(_absolute(file), content)
         with (
-            contextlib.chdir(_inside(root, Path.cwd())),
+            contextlib.chdir(private.twin(Path.cwd())),
             _importing_afresh(exercise),
             contextlib.redirect_stdout(io.StringIO()),
             warnings.catch_warnings(action="ignore"),
-            running(_inside(root, exercise.private_files[0])) as copy,
+            running(private.twin(_absolute(exercise.private_files[0]))) as copy,
             contextlib.closing(copy),
         ):
             # The exercise may have named its data by absolute paths.
-            copy.data[:] = [_inside(root, path) for path in exercise.data]
+            copy.data[:] = [private.twin(_absolute(path)) for path in exercise.data]
             yield copy
 
 
-def _inside(root: Path, path: Path) -> Path:
-    return root.joinpath(*Path(os.path.abspath(path)).parts[1:])
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))
 
 
-def _copy_files(exercise: Exercise, data: Mapping[Path, bytes], root: Path) -> None:
+def _own_files(exercise: Exercise) -> dict[Path, bytes]:
     starts = exercise.folder, Path.cwd()
     settings = [folder / "pyproject.toml" for start in starts for folder in (start, *start.parents)]
-    contents = {file: file.read_bytes() for file in (*exercise.files, *settings) if file.is_file()}
-    folders = {Path.cwd(), *(file.parent for file in exercise.files)}
-    for folder in (*folders, *(file.parent for file in contents)):
-        _inside(root, folder).mkdir(parents=True, exist_ok=True)
-    for file, content in {**contents, **data}.items():
-        _inside(root, file).write_bytes(content)
-    # The reference may read files that it does not declare. The links come last, so that nothing
-    # is written through one.
-    for entry in (entry for folder in folders for entry in folder.iterdir()):
-        if entry.name != "__pycache__":
-            with contextlib.suppress(OSError):
-                _inside(root, entry).symlink_to(entry)
+    return {file: file.read_bytes() for file in (*exercise.files, *settings) if file.is_file()}
 
 
 @contextlib.contextmanager

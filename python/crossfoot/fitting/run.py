@@ -25,6 +25,7 @@ from crossfoot.fitting.result import Fit
 from crossfoot.fitting.verdicts import Judge
 from crossfoot.languages.interface import Session
 from crossfoot.languages.sessions import Sessions
+from crossfoot.processes.system import as_finished
 
 MOST_ITERATIONS = 1_000_000
 _R_SECONDS = 3600
@@ -60,7 +61,7 @@ def run_fit(
         pending = pool.submit(run_side, in_r, plan, alpha, iterations, partial(advance, 0))
         python = run_side(_python_side(), plan, alpha, iterations, partial(advance, 1))
         exact = run_referee(plan, alpha, iterations)
-        r, ran_on = pending.result(), sessions.versions()
+        r, ran_on = next(as_finished([pending])).result(), sessions.versions()
 
     steps = Judge(plan, python, r, exact, iterations, findings.diverges(plan, alpha)).steps()
     coefficients = doubles(plan.solution.theta)

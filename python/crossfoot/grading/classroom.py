@@ -3,7 +3,7 @@
 import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from crossfoot.core.errors import CrossfootError
@@ -11,7 +11,7 @@ from crossfoot.grading.intake.downloads import Handin
 from crossfoot.grading.solution import CheckOptions, check_solution
 from crossfoot.grading.verdicts import SolutionReport
 from crossfoot.processes import confinement
-from crossfoot.processes.system import usable_cores
+from crossfoot.processes.system import as_finished, usable_cores
 from crossfoot.processes.workers import close_all
 
 
@@ -33,7 +33,7 @@ def check_class(
     with ThreadPoolExecutor(jobs or min(8, usable_cores())) as pool:
         pending = [pool.submit(_check_apart, handin, options) for handin in handins]
         try:
-            for done, finished in enumerate(as_completed(pending), 1):
+            for done, finished in enumerate(as_finished(pending), 1):
                 finished.result()
                 progress(done)
         except BaseException:

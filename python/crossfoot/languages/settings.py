@@ -30,6 +30,8 @@ class Settings:
     seed: int = 0
     # pyproject.toml names this R, whichever one the environment asks for in this run.
     project_r: str | None = None
+    # This is false if `r` is only the default, and so any installed R may take its place.
+    is_r_named: bool = True
 
     @property
     def pins(self) -> list[Package]:
@@ -64,7 +66,8 @@ def load_settings(start: Path | None = None) -> Settings:
     cache = os.environ.get("CROSSFOOT_CACHE") or platformdirs.user_cache_dir("crossfoot")
     folder = Path(cache).expanduser().resolve()
     named = str(table["r"]).lower() if "r" in table else None
-    return Settings(version, packages, folder, collation, seed, named)
+    is_named = bool(named or os.environ.get("CROSSFOOT_R", "").strip())
+    return Settings(version, packages, folder, collation, seed, named, is_named)
 
 
 def _packages(entries: object, where: str) -> tuple[str, ...]:

@@ -3,17 +3,24 @@
 import os
 from collections.abc import Mapping
 
+from crossfoot.processes.system import IS_WINDOWS, UTF8_LOCALE
+
 SYSTEM_FILES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom"]
 SYSTEM_FILES += ["/etc/localtime", "/usr/share/zoneinfo"]
 _BARE = {
-    "LANG": "C.UTF-8",
+    "LANG": UTF8_LOCALE,
+    # A solution then reads and writes the same text on every system.
+    "PYTHONUTF8": "1",
     "PATH": os.defpath,
     # Solutions run side by side, and BLAS reserves memory for every thread.
     "MKL_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
 }
-_NEEDED_TO_START = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT")
+_NEEDED_TO_START: tuple[str, ...] = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+if IS_WINDOWS:
+    # Windows looks for libraries on PATH, and R for the user's packages under LOCALAPPDATA.
+    _NEEDED_TO_START += ("COMSPEC", "LOCALAPPDATA", "PATH", "SYSTEMROOT", "TEMP", "USERPROFILE")
 
 
 def bare_environment(usual: Mapping[str, str], *kept: str) -> dict[str, str]:

@@ -1,4 +1,7 @@
-"""Start a worker: `python boot.py MODULE fork|single`.
+"""Start a worker: `python boot.py MODULE fork|single|thread`.
+
+A "fork" process forks a worker for each session. The others are one worker, and a "thread" does its
+work in a thread with a large stack.
 
 Only crossfoot is imported from the host's site-packages. The other packages there may be built for
 another Python, and pip's numpy keeps conda's R from loading.
@@ -7,7 +10,10 @@ another Python, and pip's numpy keeps conda's R from loading.
 import importlib
 import importlib.util
 import sys
+import threading
 from pathlib import Path
+
+_STACK_BYTES = 16 << 20
 
 
 def main(module: str, mode: str) -> None:
@@ -20,7 +26,16 @@ def main(module: str, mode: str) -> None:
 
     from crossfoot.processes.serving import serve
 
-    serve(lambda: importlib.import_module(module).start(), forking=mode == "fork")
+    def work() -> None:
+        serve(lambda: importlib.import_module(module).start(), forking=mode == "fork")
+
+    if mode == "thread":
+        from concurrent.futures import ThreadPoolExecutor
+
+        threading.stack_size(_STACK_BYTES)
+        ThreadPoolExecutor(1).submit(work).result()
+    else:
+        work()
 
 
 if __name__ == "__main__":

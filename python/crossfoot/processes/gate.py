@@ -49,7 +49,7 @@ def gated(handler: Handler, enter: Callable[[Message], None] | None = None) -> H
             return handler(channel)
         terms = channel.receive()
         os.chdir(terms["scratch"])
-        os.environ["HOME"] = os.environ["TMPDIR"] = terms["scratch"]
+        os.environ |= dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR"], str(terms["scratch"]))
         confinement.limit_resources(terms["memory"])
         folders = terms["scratch"], terms["readable"], terms["listable"]
         confinement.confine(*folders, terms["landlock"], terms["seccomp"])

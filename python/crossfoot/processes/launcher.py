@@ -1,6 +1,7 @@
 """Start worker processes.
 
-Where the system can fork, they are forked from a process that has already started the language.
+On Linux they are forked from a process that has already started the language. Elsewhere each
+starts the language itself, so a few are started before they are needed.
 """
 
 import atexit
@@ -11,37 +12,51 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 from crossfoot.core.errors import SetupError
+from crossfoot.processes.polling import await_interruptibly
 from crossfoot.processes.serving import FORK, NUMBER, kill_group
-from crossfoot.processes.system import after_fork
+from crossfoot.processes.system import IS_WINDOWS, after_fork, usable_cores
 from crossfoot.processes.wire import Channel
 
 _BOOT = Path(__file__).with_name("boot.py")
 _START_SECONDS = 120
+_MOST_STARTED_AHEAD = 4
+_MOST_ERROR_LINES = 40
+# In a session or a console of its own, a worker gets no Ctrl-C. The host does, and ends the worker.
+_APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    _APART = {"creationflags": subprocess.CREATE_NO_WINDOW}
 
 
 def can_fork() -> bool:
-    return hasattr(os, "fork") and not os.environ.get("CROSSFOOT_NO_FORK")
+    # macOS aborts a forked process whose parent has started threads, as R and numpy may have.
+    return sys.platform == "linux" and not os.environ.get("CROSSFOOT_NO_FORK")
 
 
 @dataclass(frozen=True)
 class Process:
     pid: int
     channel: Channel
-    # This kills the process and all that it started, and returns its exit code. Call it once.
+    # This kills the process and all that it started.
+    kill: Callable[[], None]
+    # This kills them too, waits for the process and returns its exit code. Call it once.
     end: Callable[[], int]
+    # This returns the processor time that the process has used, or 0 once it has ended.
+    processor_seconds: Callable[[], float]
 
 
 class Launcher:
     """A launcher starts worker processes that all run the same Python module.
 
-    Where the system can fork, it starts a server process at once, and later forks each worker from
-    that.
+    It starts one process at once: the server from which it forks each worker, or else the first
+    worker.
     """
 
     def __init__(
@@ -51,34 +66,41 @@ class Launcher:
         module: str,
         environment: Mapping[str, str],
         advice: str = "",
+        needs_large_stack: bool = False,
     ) -> None:
         """Prepare to run `module` with the interpreter `python` and the variables in `environment`.
 
         The module must have a `start()` that returns a request handler. If a process cannot start,
-        the error names the `language` and ends with `advice`.
+        the error names the `language` and ends with `advice`. With `needs_large_stack`, a worker
+        has at least 8 MB of stack even on Windows, where Python's main thread has less.
         """
         self.language = language
         self._advice = advice
         self._command = [str(python), "-P", str(_BOOT), module]
+        self._mode = "thread" if needs_large_stack and IS_WINDOWS else "single"
         self._environment = dict(environment)
         self._lock = threading.RLock()
         self._server: _ForkServer | None = None
+        self._started_ahead: deque[_Started] = deque()
+        self._launches = 0
         if can_fork():
             self._server = _ForkServer(self)
+        else:
+            self._started_ahead.append(self._start_worker())
         atexit.register(self.close)
         after_fork(self._disown)
 
     def _disown(self) -> None:
-        """After the host has forked, drop the fork server and the lock that the child inherited.
+        """After the host has forked, drop the processes and the lock that the child inherited.
 
-        They belong to the parent, so the child must start its own server.
+        They belong to the parent, so the child must start its own.
         """
         self._lock = threading.RLock()
         self.close()
 
     def launch(self) -> Process:
         if not can_fork():
-            return self._spawn()
+            return self._take_started()
         with self._lock:
             if self._server is None or not self._server.usable():
                 self.close()
@@ -86,16 +108,42 @@ class Launcher:
             return self._server.fork()
 
     def close(self) -> None:
-        if self._server is not None:
-            self._server.close()
-            self._server = None
+        with self._lock:
+            if self._server is not None:
+                self._server.close()
+                self._server = None
+            while self._started_ahead:
+                self._started_ahead.pop().discard()
 
-    def _spawn(self) -> Process:
-        started = _Started(self, "single", subprocess.PIPE, subprocess.PIPE)
+    def _start_worker(self) -> "_Started":
+        return _Started(self, self._mode, subprocess.PIPE, subprocess.PIPE)
+
+    def _take_started(self) -> Process:
+        """Return the worker that was started first, and start others for the launches to come.
+
+        The more workers have been asked for, the more are kept ready, as far as cores are free.
+        """
+        with self._lock:
+            while self._started_ahead and self._started_ahead[0].process.poll() is not None:
+                self._started_ahead.popleft().discard()
+            started = self._started_ahead.popleft() if self._started_ahead else self._start_worker()
         child = started.process
         channel = Channel(cast(Any, child.stdout), cast(Any, child.stdin))
-        started.wait_until_ready(channel.reader.read)
-        return Process(child.pid, channel, started.end)
+
+        def read(size: int) -> bytes:
+            await_interruptibly(channel.reader)
+            return channel.reader.read(size)
+
+        started.wait_until_ready(read)
+        with self._lock:
+            self._launches += 1
+            wanted = min(self._launches, max(1, usable_cores() - 1), _MOST_STARTED_AHEAD)
+            while len(self._started_ahead) < wanted:
+                self._started_ahead.append(self._start_worker())
+        if job := started.job:
+            return Process(job.pid, channel, started.kill, started.end, job.processor_seconds)
+        measure = partial(_processor_seconds, child.pid)
+        return Process(child.pid, channel, started.kill, started.end, measure)
 
 
 class _Started:
@@ -105,46 +153,71 @@ class _Started:
     """
 
     def __init__(self, launcher: Launcher, mode: str, stdin: int, stdout: int) -> None:
-        self._launcher = launcher
+        self._launcher, self._owner = launcher, os.getpid()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed once the start is over)
         try:
-            # In a session of its own, Ctrl-C reaches only the host, which then ends the worker.
             self.process = subprocess.Popen(
                 [*launcher._command, mode],
                 stdin=stdin,
                 stdout=stdout,
                 stderr=self._log,
                 env=launcher._environment,
-                start_new_session=True,
+                **_APART,
             )
         except OSError as error:
             self._log.close()
             raise self._failure(str(error)) from None
+        # On Windows, this holds the worker from the moment that it is ready.
+        self.job: Any = None
 
     def wait_until_ready(self, read: Callable[[int], bytes]) -> None:
-        timer = threading.Timer(_START_SECONDS, kill_group, [self.process.pid])
+        """Return once the process says that it has started, or raise SetupError with its output."""
+        timer = threading.Timer(_START_SECONDS, self.kill)
         timer.start()
         try:
-            if not read(NUMBER.size):
+            if not (answer := read(NUMBER.size)):
                 self._log.seek(0)
                 lines = self._log.read().decode(errors="replace").strip().splitlines()
-                raise self._failure(lines[-1] if lines else "it gave no reason")
+                reason = "\n".join(lines[-_MOST_ERROR_LINES:])
+                raise self._failure(reason or f"it ended with status {self.end()} and no message")
+            if sys.platform == "win32":
+                from crossfoot.processes.windows import Job
+
+                # In a virtual environment, the worker is a child of the process that was started.
+                self.job = Job(*NUMBER.unpack(answer))
         except BaseException:
-            self.end()
+            self.discard()
             raise
         finally:
             timer.cancel()
             self._log.close()
 
+    def kill(self) -> None:
+        if IS_WINDOWS:
+            (self.job or self.process).kill()
+        else:
+            kill_group(self.process.pid)
+
     def end(self) -> int:
         self._log.close()
         if self.process.returncode is None:
-            kill_group(self.process.pid)
+            self.kill()
+        if self.job:
+            self.job.close()
         return self.process.wait()
+
+    def discard(self) -> None:
+        """Close the pipes to the process, and end it unless the host's parent started it."""
+        for pipe in filter(None, [self.process.stdin, self.process.stdout, self._log]):
+            pipe.close()
+        if self._owner == os.getpid():
+            self.end()
 
     def _failure(self, reason: str) -> SetupError:
         launcher = self._launcher
-        return SetupError(f"{launcher.language} could not start: {reason}\n{launcher._advice}")
+        return SetupError(
+            f"{launcher.language} could not start: {reason}\n{launcher._advice}".rstrip()
+        )
 
 
 class _ForkServer:
@@ -188,7 +261,8 @@ class _ForkServer:
         finally:
             os.close(their_input)
             os.close(their_output)
-        return Process(pid, channel, lambda: self._end(pid))
+        ending = partial(kill_group, pid), partial(self._end, pid)
+        return Process(pid, channel, *ending, partial(_processor_seconds, pid))
 
     def close(self) -> None:
         self._socket.close()
@@ -220,15 +294,25 @@ class _ForkServer:
         return int(NUMBER.unpack(answer)[0])
 
 
+def _processor_seconds(pid: int) -> float:
+    # R is to start before anything slow is imported.
+    import psutil
+
+    try:
+        times = psutil.Process(pid).cpu_times()
+    except psutil.NoSuchProcess:
+        return 0.0
+    return times.user + times.system
+
+
 def _pipe() -> tuple[int, int]:
     ends = os.pipe()
     _allow_open_files(ends[1] + 256)
-    if sys.platform == "linux":
+    # Large arrays cross about twice as fast as through the default 64 KB.
+    with contextlib.suppress(PermissionError):
         import fcntl
 
-        # Large arrays cross about twice as fast as through the default 64 KB.
-        with contextlib.suppress(PermissionError):
-            fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, 1 << 18)
+        fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, 1 << 18)
     return ends
 
 

@@ -1,16 +1,30 @@
 """Watch a pipe for a moment before sleeping on it, so that a quick answer is read sooner.
 
-Waking a sleeping process on an idle core can take as long as a whole call to R.
+Waking a sleeping process on an idle core can take as long as a whole call to R. On Windows, Ctrl-C
+cannot interrupt the reading of a pipe, so there the host watches until the answer comes.
 """
 
 import os
 import select
+import sys
 import time
 from io import BufferedIOBase
 
 _WATCH_SECONDS = 0.0005
 # Watching only slows a busy machine down, so it stops for this long once the core is wanted.
 _PAUSE_SECONDS = 1.0
+_LONGEST_NAP_SECONDS = 0.02
+
+
+def await_interruptibly(pipe: BufferedIOBase) -> None:
+    """On Windows, wait until `pipe` can be read. Elsewhere Ctrl-C can interrupt the read itself."""
+    if sys.platform == "win32":
+        from crossfoot.processes.windows import can_read
+
+        start = time.perf_counter()
+        while not can_read(pipe):
+            waited = time.perf_counter() - start
+            time.sleep(0 if waited < _WATCH_SECONDS else min(waited / 10, _LONGEST_NAP_SECONDS))
 
 
 class Poller:

@@ -1,6 +1,5 @@
 """Copy the folders that a script works in, so that it cannot change the user's own."""
 
-import contextlib
 import os
 import shutil
 from collections import deque
@@ -8,12 +7,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
+from crossfoot.processes.confinement import has_seccomp
 from crossfoot.processes.mirror import Mirror
-from crossfoot.processes.scratch import new_folder, remove_folder
+from crossfoot.processes.placeholders import MARKER
+from crossfoot.processes.scratch import new_folder, remove_file, remove_folder
+from crossfoot.processes.system import IS_WINDOWS, is_folder
+from crossfoot.processes.wire import Message
 
 # Files beyond these limits are linked to, and are copied only when the script changes them.
 _MOST_ENTRIES, _MOST_BYTES = 3000, 200_000_000
 _LIBRARIES = ("node_modules", "renv", "site-packages", "__pycache__")
+# Windows lets few users make symlinks, so there all users get placeholders.
+HAS_SYMLINKS = not IS_WINDOWS
 _open_mirrors: set[Mirror] = set()
 
 
@@ -23,13 +28,14 @@ class PrivateCopy:
     `reset` fills it, in the layout that mirror.py describes, and `close` removes it.
     """
 
-    def __init__(self, folders: Sequence[Path]) -> None:
+    def __init__(self, folders: Sequence[Path], prefers_symlinks: bool = False) -> None:
+        """With `prefers_symlinks`, no file is copied where the system can make a symlink to it."""
         # These files and folders of the user's are copied. Each file has its time and size.
         self._copied: dict[Path, object] = {}
         self._linked: set[Path] = set()
-        self._plan(folders)
+        self._plan(folders, 0 if prefers_symlinks and HAS_SYMLINKS else _MOST_ENTRIES)
         self.root = new_folder()
-        self.mirror = Mirror(str(self.root))
+        self.mirror = Mirror(str(self.root), HAS_SYMLINKS)
         _open_mirrors.add(self.mirror)
 
     def __enter__(self) -> Self:
@@ -48,7 +54,12 @@ class PrivateCopy:
 
     def without_root(self, text: str) -> str:
         """Return the message `text`, with paths in this private copy changed to the user's own."""
-        return text.replace(self.mirror.top, "")
+        return self.mirror.without_root(text)
+
+    def terms(self, folder: Path) -> Message:
+        """Return the fields of a worker's first request that move it to the twin of `folder`."""
+        place = {"root": str(self.root), "folder": str(self.twin(folder))}
+        return place | {"symlinks": self.mirror.has_symlinks, "seccomp": has_seccomp()}
 
     def reset(self) -> None:
         """Make the copy equal to the user's folders again, whatever an earlier run did to it."""
@@ -58,14 +69,14 @@ class PrivateCopy:
         for real, entry in self._entries():
             if self._is_intact(real, entry):
                 intact.add(real)
-            elif entry.is_dir(follow_symlinks=False):
+            elif is_folder(entry):
                 remove_folder(Path(entry.path))
             else:
-                os.unlink(entry.path)
-        for real in (real for real in self._copied if real not in intact):
+                remove_file(entry.path)
+        for real in [real for real in self._copied if real not in intact]:
             self._copy(real)
         for real in self._linked - intact:
-            self.twin(real).symlink_to(self.mirror.link_target(str(real)))
+            self.mirror.make_link(str(self.twin(real)), self.mirror.link_target(str(real)))
 
     def put(self, real: Path, content: bytes) -> None:
         twin = self.twin(real)
@@ -83,13 +94,14 @@ class PrivateCopy:
             for real, entry in self._entries()
             if entry.is_file(follow_symlinks=False)
             and _version(entry) != (self._copied.get(real) or _version(real))
+            and not self.mirror.read_link(entry.path)
         }
 
-    def _plan(self, folders: Sequence[Path]) -> None:
-        """Decide which files in `folders` will be copied, and which will only be symlinked.
+    def _plan(self, folders: Sequence[Path], most_entries: int) -> None:
+        """Decide which files in `folders` will be copied, and which will only be linked to.
 
-        The least deeply nested are copied first, up to 3,000 entries and 200 MB. Hidden folders and
-        folders of libraries are symlinked.
+        The least deeply nested are copied first, up to `most_entries` and 200 MB. Hidden folders
+        and folders of libraries are linked to.
         """
         above = {parent for folder in folders for parent in folder.parents}
         self._copied = dict.fromkeys(sorted({*above, *folders}))
@@ -100,7 +112,7 @@ class PrivateCopy:
                 if real in folders:
                     continue
                 bytes_needed = entry.stat(follow_symlinks=False).st_size
-                fits = len(self._copied) < _MOST_ENTRIES and size + bytes_needed <= _MOST_BYTES
+                fits = len(self._copied) < most_entries and size + bytes_needed <= _MOST_BYTES
                 if real in above or (fits and _is_projects(entry)):
                     self._copied[real], size = None, size + bytes_needed
                     above.discard(real)
@@ -114,18 +126,25 @@ class PrivateCopy:
     def _copy(self, real: Path) -> None:
         twin = self.twin(real)
         if real.is_dir():
-            twin.mkdir(exist_ok=True)
+            twin.mkdir(parents=True, exist_ok=True)
             return
-        # A file that has gone, or may not be read, is missing for the script too.
-        with contextlib.suppress(FileNotFoundError, PermissionError):
+        try:
             shutil.copy2(real, twin)
             self._copied[real] = _version(twin)
+        except FileNotFoundError:
+            del self._copied[real]
+        except PermissionError:
+            # The file is private, or another program has locked it. A script that reads it then
+            # gets the system's own error.
+            twin.unlink(missing_ok=True)
+            del self._copied[real]
+            self._linked.add(real)
 
     def _is_intact(self, real: Path, entry: os.DirEntry[str]) -> bool:
-        if entry.is_symlink():
-            return real in self._linked and os.readlink(entry) == self.mirror.link_target(str(real))
+        if real in self._linked:
+            return self.mirror.read_link(entry.path) == self.mirror.link_target(str(real))
         version = None if entry.is_dir() else _version(entry)
-        return real in self._copied and self._copied[real] == version
+        return real in self._copied and self._copied[real] == version and not entry.is_symlink()
 
     def _entries(self) -> Iterator[tuple[Path, os.DirEntry[str]]]:
         """Yield the user's path and the `DirEntry` for each file, folder and symlink in the copy.
@@ -135,8 +154,9 @@ class PrivateCopy:
         pending = [Path(self.mirror.top)]
         while pending:
             for entry in _listing(pending.pop()):
-                yield Path(self.mirror.real(entry.path)), entry
-                if entry.is_dir(follow_symlinks=False):
+                if entry.name != MARKER:
+                    yield Path(self.mirror.real(entry.path)), entry
+                if is_folder(entry):
                     pending.append(Path(entry.path))
 
 
@@ -160,9 +180,9 @@ def _is_projects(entry: os.DirEntry[str]) -> bool:
     Regular files do. So do folders, except hidden ones, crossfoot's temporary ones, virtual
     environments, and folders of libraries such as node_modules.
     """
-    if not entry.is_dir(follow_symlinks=False):
+    if not is_folder(entry):
         return entry.is_file(follow_symlinks=False)
-    is_environment = any(Path(entry, name).exists() for name in ("pyvenv.cfg", "conda-meta"))
+    is_environment = any(os.path.exists(Path(entry, name)) for name in ("pyvenv.cfg", "conda-meta"))
     is_private = entry.name.startswith((".", "crossfoot-"))
     return not (is_environment or is_private or entry.name in _LIBRARIES)
 

@@ -1,33 +1,43 @@
 """Redirect a script's file paths into a private copy of the user's folders.
 
-The kernel refuses any change outside the copy. So that a script with absolute paths can still run,
-each path that it gives to its language's own file functions is first mapped into the copy.
+On Linux the kernel refuses any change outside the copy. So that a script with absolute paths can
+still run, each path that it gives to its language's own file functions is first mapped into the
+copy. On other systems, this mapping is all that keeps a script from the user's files.
 """
 
 import os
 from collections.abc import Callable
 from typing import Any
 
-from crossfoot.processes.confinement import confine_writes, has_seccomp
+from crossfoot.processes.confinement import confine_writes
 from crossfoot.processes.mirror import Mirror, is_within
 from crossfoot.processes.serving import Handler
+from crossfoot.processes.system import IS_WINDOWS
 from crossfoot.processes.wire import Channel, Message
-from crossfoot.processes.write_watch import watch_writes
+from crossfoot.processes.write_watch import log_write, watch_writes
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab")
+_DATA_SUFFIXES = (
+    *TEXT_SUFFIXES,
+    *(".arrow", ".db", ".dta", ".feather", ".gz", ".json", ".parquet", ".sav", ".sqlite"),
+    *(".sas7bdat", ".xls", ".xlsx", ".xpt"),
+)
+_MOST_BYTES_COPIED_IN_DOUBT = 200_000_000
 # This file, in the copy's root, takes what compiled code and other programs print.
 OTHER_OUTPUT = "output"
 
 
 class Redirection:
     def __init__(self) -> None:
-        self._mirror: Mirror | None = None
+        self.mirror: Mirror | None = None
         self._allowed: list[str] = []
         # These are the text tables that the script looked at, and the line that wrote each file.
         # Both go by the user's own paths.
         self._seen: set[str] = set()
         self._lines: dict[str, int] = {}
         self._busy = False
+        # This is true if the kernel reports each write, whatever code makes it.
+        self.is_watched = False
 
     def around(self, handler: Handler, enter: Callable[[Message], None] | None = None) -> Handler:
         """Return a request handler that moves the worker into a private copy at its first request.
@@ -37,7 +47,7 @@ class Redirection:
         """
 
         def handle(channel: Channel) -> None:
-            if self._mirror:
+            if self.mirror:
                 return handler(channel)
             terms = channel.receive()
             self._enter(terms)
@@ -48,16 +58,15 @@ class Redirection:
         return handle
 
     def _enter(self, terms: Message) -> None:
-        mirror = Mirror(terms["root"])
-        if has_seccomp() and watch_writes(mirror, terms["allowed"]):
-            self._allowed = terms["allowed"]
+        mirror, self._allowed = Mirror(terms["root"], terms["symlinks"]), terms["allowed"]
+        self.is_watched = terms["seccomp"] and watch_writes(mirror, self._allowed)
         os.chdir(terms["folder"])
         os.environ |= {"PWD": terms["folder"], "PYTHONDONTWRITEBYTECODE": "1"}
         os.environ |= dict.fromkeys(["TMPDIR", "JOBLIB_TEMP_FOLDER"], mirror.temporary)
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
         os.dup2(os.open(os.path.join(mirror.root, OTHER_OUTPUT), flags), 1)
         confine_writes([mirror.root, *terms["allowed"]], terms["isolated"])
-        self._mirror = mirror
+        self.mirror = mirror
 
     def notes(self) -> dict[str, Any]:
         return {"seen": sorted(self._seen), "lines": self._lines}
@@ -65,16 +74,17 @@ class Redirection:
     def path(self, given: str, mode: str, line: Callable[[], int]) -> str:
         """Return the path that a script's file function is to use in the place of the `given` one.
 
-        That is a path in the private copy, where one is needed. `mode` is "read", "write", or
-        "change" for a write that keeps the content. `line` returns the script's running line, which
-        is noted for a write.
+        That is a path in the private copy, where one is needed. `mode` is "read", "write", "change"
+        for a write that keeps the content, "walk" for a listing of all that is under a folder,
+        "import" for a module, or "unknown" for a path on its way to compiled code. `line` returns
+        the script's running line, which is noted for a write.
         """
         # Finding the path calls some of the functions that are redirected.
-        if self._busy or not self._mirror or not given or "://" in given:
+        if self._busy or not self.mirror or not given or "://" in given:
             return given
         self._busy = True
         try:
-            return self._redirected(self._mirror, given, mode, line)
+            return self._redirected(self.mirror, given, mode, line)
         except ValueError:
             return given
         finally:
@@ -82,20 +92,47 @@ class Redirection:
 
     def _redirected(self, mirror: Mirror, given: str, mode: str, line: Callable[[], int]) -> str:
         path = os.path.join(os.getcwd(), given)
-        if path.startswith(("/dev/", "/proc/")) and not is_within(path, "/dev/shm"):
+        if _is_device(path):
             return given
-        target = os.path.realpath(path)
-        real = mirror.real(target)
-        is_allowed = any(is_within(os.path.normpath(path), each) for each in self._allowed)
-        if is_allowed or is_within(real, mirror.root):
+        target = mirror.resolve(path)
+        real, writes = mirror.real(target), mode in ("write", "change")
+        if is_within(real, mirror.root):
+            return given
+        if not is_within(path, mirror.top) and any(is_within(real, x) for x in self._allowed):
+            if writes and not self.is_watched:
+                log_write(mirror, "allowed", real)
             return given
         if mode != "write" and real.lower().endswith(TEXT_SUFFIXES):
             self._seen.add(real)
-        if mode != "read":
+        if writes:
             self._lines[real] = line()
-        if target != real:
-            return given
         twin = mirror.twin(real)
-        if mode != "read":
-            mirror.make_private(twin, keep_content=mode == "change")
-        return given if os.path.realpath(twin) == real else twin
+        is_in_doubt = mode == "unknown" and not self.is_watched and _is_small_data(real)
+        if writes or is_in_doubt or mode == "import":
+            mirror.make_private(twin, keep_content=mode != "write")
+        found = mirror.resolve(twin)
+        if mode == "walk" and not mirror.has_symlinks and found != real and os.path.isdir(twin):
+            mirror.fill_tree(twin)
+        return given if os.path.realpath(path) == found else found
+
+    def prepare_import(self, folder: str, name: str) -> None:
+        """Put the files of the module `name` in the place of their placeholders in `folder`."""
+        if not self.mirror or self.mirror.has_symlinks:
+            return
+        stem = os.path.join(os.path.abspath(folder), name)
+        if is_within(stem, self.mirror.top):
+            for file in (f"{stem}.py", os.path.join(stem, "__init__.py")):
+                self.path(file, "import", lambda: 0)
+
+
+def _is_device(path: str) -> bool:
+    if IS_WINDOWS:
+        # Windows writes a device such as NUL, and a named pipe, with this prefix.
+        return os.path.abspath(path).startswith("\\\\.\\")
+    return path.startswith(("/dev/", "/proc/")) and not is_within(path, "/dev/shm")
+
+
+def _is_small_data(path: str) -> bool:
+    """Tell whether `path` names a data file that is cheap to copy, in case it is to be written."""
+    size = os.path.getsize(path) if os.path.isfile(path) else 0
+    return path.lower().endswith(_DATA_SUFFIXES) and size <= _MOST_BYTES_COPIED_IN_DOUBT

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from crossfoot.processes.system import IS_WINDOWS, is_folder
+
 _made: set[Path] = set()
 
 
@@ -37,9 +39,10 @@ class Quota:
                     entries += 1
                     if entries > self.entries:
                         return f"it made more than {self.entries:,} files and folders"
+                    # On Windows the entry's own size is stale while the file is open.
                     with contextlib.suppress(FileNotFoundError):
-                        size += entry.stat(follow_symlinks=False).st_size
-                    if entry.is_dir(follow_symlinks=False):
+                        size += os.lstat(entry.path).st_size
+                    if is_folder(entry):
                         pending.append(entry.path)
             except (FileNotFoundError, NotADirectoryError):
                 continue
@@ -83,6 +86,13 @@ def remove_all() -> None:
         remove_folder(folder)
 
 
+def remove_file(path: str) -> None:
+    """Remove a file or a link, even one that is read-only, which Windows would refuse."""
+    if IS_WINDOWS and os.path.isfile(path):
+        os.chmod(path, 0o600)
+    os.unlink(path)
+
+
 def remove_folder(folder: Path) -> None:
     """Remove a folder of any depth.
 
@@ -94,12 +104,12 @@ def remove_folder(folder: Path) -> None:
         current = pending.pop()
         with contextlib.suppress(OSError):
             for entry in list(os.scandir(current)):
-                if entry.is_dir(follow_symlinks=False):
+                if is_folder(entry):
                     os.chmod(entry.path, 0o700)
                     pending.append(folder / uuid.uuid4().hex)
                     os.rename(entry.path, pending[-1])
                 else:
-                    os.unlink(entry.path)
+                    remove_file(entry.path)
             if current != folder:
                 current.rmdir()
     with contextlib.suppress(OSError):

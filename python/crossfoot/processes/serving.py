@@ -3,7 +3,7 @@
 Where the system can fork, the started process runs no user's code, and forks a child for each
 session. Otherwise the process is itself the one session. Either way, standard input is the
 connection to the host. When it closes, everything started here is killed, even in the middle of an
-endless loop.
+endless loop. On Windows the host's job does that instead: see windows.py.
 """
 
 import contextlib
@@ -11,21 +11,21 @@ import os
 import signal
 import socket
 import struct
-import sys
 import threading
 from collections.abc import Callable
 from typing import NoReturn
 
+from crossfoot.processes.system import IS_WINDOWS
 from crossfoot.processes.wire import Channel
 
 # A handler reads one request from the channel and sends its reply.
 Handler = Callable[[Channel], None]
 
+# A process that has started says so by sending the id of its working thread.
 # Requests to a fork server, and its answers, are one number each. FORK comes with two pipes and is
 # answered by a process id. A process id asks to end that child and is answered by its exit code.
 NUMBER = struct.Struct("q")
 FORK = 0
-READY = 0
 
 
 def serve(start: Callable[[], Handler], forking: bool) -> NoReturn:
@@ -40,17 +40,14 @@ def serve(start: Callable[[], Handler], forking: bool) -> NoReturn:
     if forking:
         os.close(outgoing)
         _fork_sessions(socket.socket(fileno=incoming), handler)
-    os.write(outgoing, NUMBER.pack(READY))
-    _answer(incoming, outgoing, handler, relayed=True)
+    os.write(outgoing, NUMBER.pack(threading.get_native_id()))
+    _answer(incoming, outgoing, handler, relayed=not IS_WINDOWS)
 
 
 def kill_group(pid: int) -> None:
     """Kill a process that leads its own group, and all that it started."""
     with contextlib.suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            os.kill(pid, signal.SIGTERM)
-        else:
-            os.killpg(pid, signal.SIGKILL)
+        os.killpg(pid, signal.SIGKILL)
 
 
 def _answer(incoming: int, outgoing: int, handler: Handler, relayed: bool = False) -> NoReturn:
@@ -94,7 +91,7 @@ def _relay(incoming: int, leader: int) -> int:
 def _fork_sessions(host: socket.socket, handler: Handler) -> NoReturn:
     children: set[int] = set()
     try:
-        host.sendall(NUMBER.pack(READY))
+        host.sendall(NUMBER.pack(threading.get_native_id()))
         while True:
             request, pipes, _, _ = socket.recv_fds(host, NUMBER.size, 2)
             (pid,) = NUMBER.unpack(request)

@@ -1,17 +1,28 @@
 """Hide the small differences between operating systems from the rest of crossfoot."""
 
+import _thread
 import contextlib
+import errno
 import os
 import signal
 import stat
 import sys
-from collections.abc import Callable, Iterator
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import FrameType
+from typing import TYPE_CHECKING, TypeVar
 
-IS_POSIX = os.name == "posix"
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+T = TypeVar("T")
+IS_WINDOWS = sys.platform == "win32"
 # Every system of its kind has this locale, whatever else is installed.
-UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+UTF8_LOCALE = "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"
+_JUNCTION = 0xA0000003
+_ALARM_SECONDS, _WAIT_SECONDS = 0.01, 0.1
 
 
 def usable_cores() -> int:
@@ -26,21 +37,68 @@ def after_fork(action: Callable[[], object]) -> None:
         os.register_at_fork(after_in_child=action)
 
 
+def as_finished(futures: Iterable["Future[T]"]) -> Iterator["Future[T]"]:
+    """Yield each future as it finishes. Ctrl-C interrupts the wait, even on Windows."""
+    from concurrent.futures import FIRST_COMPLETED, wait
+
+    pending = set(futures)
+    while pending:
+        finished, pending = wait(pending, _WAIT_SECONDS, FIRST_COMPLETED)
+        yield from finished
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Tell whether a write failed since the reader has gone. Windows calls that a bad argument."""
+    closed = (errno.EPIPE, errno.EINVAL) if IS_WINDOWS else (errno.EPIPE,)
+    return error.errno in closed and error.filename is None
+
+
+def is_link(status: os.stat_result) -> bool:
+    """Tell whether `status`, from `lstat`, is that of a symlink or of a junction of Windows."""
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
+def is_folder(entry: os.DirEntry[str]) -> bool:
+    """Tell whether `entry` is a folder itself, and not a link to one."""
+    is_directory = entry.is_dir(follow_symlinks=False)
+    return is_directory and not (IS_WINDOWS and is_link(entry.stat(follow_symlinks=False)))
+
+
+def relative_path(path: str | Path, start: str | Path) -> str:
+    """Return the way from `start` to `path`, with "/" on every system, as in "../data/a.csv".
+
+    A path on another drive has no such way, and is returned whole.
+    """
+    with contextlib.suppress(ValueError):
+        path = os.path.relpath(path, start)
+    return os.fspath(path).replace(os.sep, "/")
+
+
 @contextlib.contextmanager
 def processor_alarm(seconds: float, handler: Callable[[FrameType | None], None]) -> Iterator[None]:
-    """Call the handler once the block has used this much processor time, and then every 10 ms.
+    """Call the handler once the block has used this much processor time, and then every 10 ms."""
+    if sys.platform == "win32":
+        # Windows has no such timer, so a thread watches the time and poses as a signal.
+        due, over = time.process_time() + seconds, threading.Event()
+        signal.signal(signal.SIGTERM, lambda _, frame: handler(frame))
 
-    Windows has no such timer, so the handler is never called there.
-    """
-    if not hasattr(signal, "setitimer"):
-        yield
-        return
-    signal.signal(signal.SIGPROF, lambda _, frame: handler(frame))
-    signal.setitimer(signal.ITIMER_PROF, seconds, 0.01)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        def watch() -> None:
+            while not over.wait(_ALARM_SECONDS):
+                if time.process_time() >= due:
+                    _thread.interrupt_main(signal.SIGTERM)
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
+    else:
+        signal.signal(signal.SIGPROF, lambda _, frame: handler(frame))
+        signal.setitimer(signal.ITIMER_PROF, seconds, _ALARM_SECONDS)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def lasting_temporary_folder() -> tuple[Path, bool]:

@@ -1,12 +1,13 @@
 """Leave no worker and no copy of the user's data behind when the process is told to end."""
 
 import contextlib
-import os
 import signal
 import threading
 from collections.abc import Iterator
 
-_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# Windows sends SIGBREAK for Ctrl-Break.
+_NAMES = "SIGTERM", "SIGHUP", "SIGBREAK"
+_SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
 
 
 @contextlib.contextmanager
@@ -39,7 +40,7 @@ def tidy_termination() -> Iterator[None]:
         for number in ours:
             signal.signal(number, signal.SIG_DFL)
         if received:
-            os.kill(os.getpid(), received[0])
+            signal.raise_signal(received[0])
 
 
 class _Terminated(BaseException):

@@ -7,22 +7,19 @@ import atexit
 import contextlib
 import os
 import signal
-import tempfile
 import threading
 import time
-from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
-import psutil
-
 from crossfoot.core.errors import SetupError
-from crossfoot.processes.launcher import Launcher
-from crossfoot.processes.polling import Poller
-from crossfoot.processes.scratch import Quota, remove_folder
-from crossfoot.processes.serving import kill_group
-from crossfoot.processes.system import after_fork
+from crossfoot.processes.launcher import Launcher, can_fork
+from crossfoot.processes.polling import Poller, await_interruptibly
+from crossfoot.processes.scratch import Quota, new_folder, remove_folder
+from crossfoot.processes.system import after_fork, is_closed_pipe
 from crossfoot.processes.wire import NO_LIMIT, Message, ProtocolError
+
+# A process that Windows ends for a fault, such as an access violation, has a code from this on.
+_WINDOWS_EXCEPTIONS = 0xC0000000
 
 
 class WorkerLost(Exception):
@@ -54,10 +51,12 @@ class Worker:
         self._processor_deadline: float | None = None
         # The worker had used this much processor time when it was last measured.
         self.seconds_used = 0.0
+        # Starting the language counts against no limit. A forked worker has had no such start.
+        self._seconds_to_start = 0.0 if can_fork() else self._process.processor_seconds()
         self._reached: Literal["clock", "processor"] | None = None
         self._excess: str | None = None
         self._closing = threading.Lock()
-        self.scratch = Path(tempfile.mkdtemp(prefix="crossfoot-"))
+        self.scratch = new_folder()
         _open_workers.add(self)
         _keep_watch()
 
@@ -87,9 +86,10 @@ class Worker:
         if processor_seconds is not None:
             self._processor_deadline = self.seconds_used + processor_seconds
         try:
-            channel.send(message)
+            self._send(message)
             if self._poller:
                 self._poller.await_input(channel.reader)
+            await_interruptibly(channel.reader)
             reply = channel.receive(limit)
             if processor_seconds is not None:
                 self._measure()
@@ -99,7 +99,7 @@ class Worker:
         except ProtocolError as error:
             self.close()
             raise WorkerLost("crash", f"{self._language} was stopped: {error}.") from None
-        except (EOFError, BrokenPipeError):
+        except EOFError:
             code = self.close()
             if self._excess:
                 raise OverQuota("crash", f"{self._language} was stopped: {self._excess}.") from None
@@ -117,6 +117,14 @@ class Worker:
             raise
         finally:
             self._deadline = self._processor_deadline = None
+
+    def _send(self, message: Message) -> None:
+        try:
+            self._process.channel.send(message)
+        except OSError as error:
+            if is_closed_pipe(error):
+                raise EOFError from None
+            raise
 
     def set_up(self, message: Message, timeout: float, failure: str) -> Message:
         """Send a request that comes before any of the user's code runs, and return the reply.
@@ -156,15 +164,10 @@ class Worker:
     def _over_quota(self) -> str | None:
         return self._quota.excess(self.scratch, self.pid) if self._quota else None
 
-    @cached_property
-    def _status(self) -> psutil.Process:
-        return psutil.Process(self.pid)
-
     def _measure(self) -> float:
         # A process that has ended keeps its last figure.
-        with contextlib.suppress(psutil.NoSuchProcess):
-            times = self._status.cpu_times()
-            self.seconds_used = times.user + times.system
+        used = self._process.processor_seconds() - self._seconds_to_start
+        self.seconds_used = max(self.seconds_used, used)
         return self.seconds_used
 
     def _time_limit_reached(self) -> Literal["clock", "processor"] | None:
@@ -174,16 +177,18 @@ class Worker:
         return "clock" if deadline is not None and time.monotonic() > deadline else None
 
     def _enforce_limits(self) -> None:
-        # Only SIGKILL stops R's `repeat {}`. The waiting request then sees the pipe close.
+        # Only a kill stops R's `repeat {}`. The waiting request then sees the pipe close.
         excess, reached = self._over_quota(), self._time_limit_reached()
         if excess or reached:
             with self._closing:
                 if self.alive:
                     self._reached, self._excess = self._reached or reached, self._excess or excess
-                    kill_group(self.pid)
+                    self._process.kill()
 
 
 def _ending(code: int) -> str:
+    if code >= _WINDOWS_EXCEPTIONS:
+        return f"crashed: exception 0x{code:X}"
     if code >= 0:
         return f"quit with status {code} in the middle of the call"
     return f"crashed: {signal.strsignal(-code)} (signal {-code})"

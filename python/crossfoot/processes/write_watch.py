@@ -168,9 +168,13 @@ class _Watcher:
             verdict = "allowed"
         elif exists and flags & os.O_RDWR and not flags & os.O_TRUNC:
             verdict = "read only"
-        with open(os.path.join(self._mirror.root, LOG), "ab") as log:
-            log.write(os.fsencode(f"{verdict}\0{target}\0"))
+        log_write(self._mirror, verdict, target)
         return verdict == "allowed"
+
+
+def log_write(mirror: Mirror, verdict: Verdict, target: str) -> None:
+    with open(os.path.join(mirror.root, LOG), "ab") as log:
+        log.write(os.fsencode(f"{verdict}\0{target}\0"))
 
 
 def _path_of(process: int, where: _Path, arguments: Sequence[int]) -> str:

@@ -1,7 +1,6 @@
 """Put the results of `crossfoot diff` into sentences and lists, for the terminal and the page."""
 
 import re
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ from crossfoot.core.tolerance import Tolerance, gaps_between
 from crossfoot.diffing.lone_rows import LoneRows, lone_rows
 from crossfoot.diffing.result import Compared, Diff, ResultKind, describe, spells_terms_apart
 from crossfoot.parity.causes.cause import ExplanationLine, cause_lines
+from crossfoot.processes import shell
 from crossfoot.report import terminal
 from crossfoot.report.text import plural
 
@@ -84,7 +84,7 @@ def problems(diff: Diff, most: int | None = None) -> list[str]:
     names = ",".join(name for each in diff.uncompared for name in each.names_to_ignore)
     count = sum(bool(each.names_to_ignore) for each in diff.uncompared)
     them = "the results" if count < len(diff.uncompared) else "it" if count == 1 else "them"
-    return reasons + [f"To leave {them} out, add: --ignore {shlex.quote(names)}"] * bool(count)
+    return reasons + [f"To leave {them} out, add: --ignore {shell.quote(names)}"] * bool(count)
 
 
 def explanation_lines(diff: Diff) -> list[ExplanationLine]:
@@ -310,7 +310,7 @@ def _remarks(compared: Compared, labels: tuple[str, str]) -> Iterator[str]:
     if any(map(spells_terms_apart, compared.differing)):
         yield f'If these only name the same terms in another way, add: --up-to "{TERM_NAMES}"'
     if ROW_NAMES in [x.path for x in compared.differing] + [x.path for x in compared.mismatches]:
-        yield f"If the row names only number the rows, add: --ignore {shlex.quote(ROW_NAMES)}"
+        yield f"If the row names only number the rows, add: --ignore {shell.quote(ROW_NAMES)}"
     if compared.rows and compared.differing and not compared.findings.keyed:
         yield "To match the rows by some of their columns, use --key."
 
@@ -325,7 +325,7 @@ def _offers_to_rename(mismatches: list[Difference]) -> Iterator[str]:
         {re.sub(r"[\W_]", "", x.path.lower()): x.path for x in mismatches if x.only_on == side}
         for side in range(2)
     )
-    if pairs := [shlex.quote(f"{ours[name]}={theirs[name]}") for name in ours if name in theirs]:
+    if pairs := [shell.quote(f"{ours[name]}={theirs[name]}") for name in ours if name in theirs]:
         typed = " ".join(f"--rename {pair}" for pair in pairs)
         yield f"If these columns are only spelled in another way, add: {typed}"
 
@@ -340,7 +340,7 @@ def _offers_to_round(leaves: list[Leaf]) -> Iterator[str]:
         if digits.significant:
             option, value = "--rtol", f"{_rtol_for(digits):g}"
         values = [value] if len(columns) == 1 else [f"{name}={value}" for name in names]
-        typed = " ".join(f"{option} {shlex.quote(each)}" for each in values)
+        typed = " ".join(f"{option} {shell.quote(each)}" for each in values)
         yield (
             f"The sides would agree if {', '.join(names)} were rounded to {digits}, but nothing "
             f"shows that one side rounds. If it does, add: {typed}"

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from crossfoot.processes.system import is_link
+
 # Reading a damaged, encrypted or missing file raises one of these.
 READ_ERRORS = (
     *(OSError, EOFError, RuntimeError, ValueError, OverflowError),
@@ -101,12 +103,14 @@ def on_disk(path: Path, follow_link: bool = False) -> Entry:
         status = path.stat(follow_symlinks=follow_link)
     except OSError as error:
         return Skipped(path.name, describe_error(error).lower())
+    # A link could lead to the teacher's own files.
+    if is_link(status):
+        return Skipped(path.name, "a link")
     if stat.S_ISDIR(status.st_mode):
         return Folder(path.name, partial(_list_folder, path), path)
     if stat.S_ISREG(status.st_mode):
         return File(path.name, status.st_size, partial(_read_file, path, status.st_size), path)
-    # A link could lead to the teacher's own files.
-    return Skipped(path.name, "a link" if stat.S_ISLNK(status.st_mode) else "not an ordinary file")
+    return Skipped(path.name, "not an ordinary file")
 
 
 def _list_folder(path: Path) -> list[Entry]:

@@ -46,7 +46,7 @@ class PythonLanguage:
         return [function(stub), check] if practice else [function(stub)]
 
     def statement_that_runs(self, file: Path) -> str:
-        return f"exec(open({str(file)!r}).read())"
+        return f"exec(open({str(file)!r}, 'rb').read())"
 
     def describe_versions(self, versions: Mapping[str, str]) -> str:
         return f"Python {versions['python']}, numpy {versions['numpy']} (BLAS {versions['blas']})"

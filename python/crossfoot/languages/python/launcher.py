@@ -1,4 +1,4 @@
-"""Start the Python processes from which the workers for scripts and solutions are forked."""
+"""Start the Python workers for scripts and solutions."""
 
 import os
 import pickle

@@ -19,6 +19,7 @@ from crossfoot.languages.r.launcher import r_launcher
 from crossfoot.languages.r.process import RProcess
 from crossfoot.languages.settings import Settings
 from crossfoot.processes.private_copy import PrivateCopy
+from crossfoot.processes.system import relative_path
 from crossfoot.processes.workers import Worker
 
 _TESTTHAT_NAME = re.compile(r"test[-_]")
@@ -63,7 +64,7 @@ class RExamples:
         script = self._script
         # Users' recordings have the answer under this task and these arguments, so they must stay.
         task = replace(self._subject, task="example_calls", folder=script and script.parent)
-        path = script and Path(os.path.relpath(script, task.home)).as_posix()
+        path = script and relative_path(script, task.home)
         with _ExampleProcess(self._settings, copy, _is_testthat_file(script)) as process:
             outcome = process.call(task, [path, most], timeout=self._timeout)
         if not outcome.ok:
@@ -96,7 +97,7 @@ class _ExampleProcess(RProcess):
         else:
             launcher = r_launcher(self.settings, "examples.main")
         worker = Worker(launcher)
-        place = {"root": str(self._copy.root), "folder": str(self._copy.twin(Path.cwd()))}
+        place = self._copy.terms(Path.cwd().resolve())
         rights = {"allowed": [str(worker.scratch)], "isolated": False}
         worker.set_up(place | rights, DEFAULT_TIMEOUT, "R could not start in a private copy")
         return worker

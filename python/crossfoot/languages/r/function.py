@@ -1,6 +1,5 @@
 """Wrap an R function as a `ReferenceFunction`, which Python can call, trace and rerun."""
 
-import os
 import re
 import sys
 import warnings
@@ -32,6 +31,7 @@ from crossfoot.languages.r.process import RProcess
 from crossfoot.languages.r.spelling import spell_call
 from crossfoot.languages.trace_reading import TraceReader
 from crossfoot.languages.written_arguments import WrittenArgument
+from crossfoot.processes.system import relative_path
 
 # R gives this name to the source of a function that was passed as text.
 _CODE = "<code>"
@@ -81,7 +81,7 @@ class RFunction:
         definition, code = self.definition, self.definition.code
         try:
             if file := definition.file:
-                name = f"{code} ({os.path.relpath(file, root)})"
+                name = f"{code} ({relative_path(file, root)})"
                 return SourceNote(name, "its file", hash_of_source(file.read_bytes()))
             if not definition.is_name:
                 return SourceNote(code, "this code", hash_of_source(code.encode(errors="replace")))

@@ -1,4 +1,4 @@
-"""Start the R processes from which the workers for sessions, scripts and solutions are forked.
+"""Start the R workers for sessions, scripts and solutions.
 
 This module imports no numpy, so that R can start while numpy loads.
 """
@@ -13,7 +13,7 @@ from crossfoot.languages.r.installing.installation import Installation, locate
 from crossfoot.languages.settings import Settings
 from crossfoot.processes.bare_environment import SYSTEM_FILES, bare_environment
 from crossfoot.processes.launcher import Launcher
-from crossfoot.processes.system import after_fork
+from crossfoot.processes.system import IS_WINDOWS, after_fork
 from crossfoot.processes.wire import Message
 
 _OLD_R_ADVICE = 'rpy2 3.6 needs R 4.5. For an older R, run: pip install "rpy2==3.5.17"'
@@ -37,8 +37,7 @@ def solution_runner(
     settings: Settings, encode: Callable[[Any], Any], main: str = "solutions.main"
 ) -> SolutionRunner:
     found = locate(settings)
-    home = found.r_home.parents[1] if found.private else found.r_home
-    terms = {"readable": [*SYSTEM_FILES, *_SYSTEM_R, str(home)], "listable": []}
+    terms = {"readable": [*SYSTEM_FILES, *_SYSTEM_R, str(found.folder)], "listable": []}
     launcher = _shared_launcher(settings, main, _bare_environment)
     return SolutionRunner(
         launcher, terms | session_terms(settings), encode, {"frame": "data frame"}
@@ -57,17 +56,26 @@ def _shared_launcher(
     with _lock:
         if key not in _launchers:
             found = locate(settings)
-            afresh = f"To install it afresh, delete {found.r_home.parent.parent.resolve()}"
-            advice = afresh if found.private else _OLD_R_ADVICE
-            module = f"{__package__}.worker.{main}"
-            _launchers[key] = Launcher("R", found.python, module, environment_of(found), advice)
+            module, environment = f"{__package__}.worker.{main}", environment_of(found)
+            _launchers[key] = Launcher(
+                "R", found.python, module, environment, _advice(found), needs_large_stack=True
+            )
         return _launchers[key]
 
 
+def _advice(found: Installation) -> str:
+    if found.private:
+        return f"To install it afresh, delete {found.folder.resolve()}"
+    return f"That R is in {found.r_home}. To use another, set R_HOME." + (
+        "" if IS_WINDOWS else f" {_OLD_R_ADVICE}"
+    )
+
+
 def _bare_environment(found: Installation) -> dict[str, str]:
-    kept = "R_HOME", "R_PROFILE_USER", "R_LIBS_USER", "R_SHARE_DIR", "R_INCLUDE_DIR", "R_DOC_DIR"
-    variables = bare_environment(found.environment(), *kept)
-    return variables | {"PATH": os.pathsep.join([str(found.python.parent), os.defpath])}
+    usual = found.environment()
+    kept = ["R_HOME", "R_PROFILE", "R_PROFILE_USER", "R_LIBS_USER", "__PYVENV_LAUNCHER__"]
+    variables = bare_environment(usual, *kept, "R_SHARE_DIR", "R_INCLUDE_DIR", "R_DOC_DIR")
+    return variables | {"PATH": os.pathsep.join([str(found.python.parent), variables["PATH"]])}
 
 
 def _renew_lock() -> None:

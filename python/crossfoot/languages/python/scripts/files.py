@@ -6,11 +6,13 @@ import functools
 import io
 import os
 import shutil
+import sys
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from crossfoot.processes.redirection import Redirection
+from crossfoot.processes.system import IS_WINDOWS
 
 # Each function is listed with the keywords of its paths, and with what it does to each path.
 _PATHS: list[tuple[Any, str, dict[str, str]]] = [
@@ -23,6 +25,13 @@ _PATHS: list[tuple[Any, str, dict[str, str]]] = [
     *((os, name, {"src": "change", "dst": "write"}) for name in ("rename", "replace")),
     (shutil, "rmtree", {"path": "change"}),
 ]
+if IS_WINDOWS:
+    # There these call the system directly, and not the functions above.
+    _PATHS += [(os.path, name, {"path": "read"}) for name in ("exists", "lexists", "isfile")]
+    _PATHS += [
+        (os.path, "isdir", {"s": "read"}),
+        (shutil, "copy2", {"src": "read", "dst": "write"}),
+    ]
 
 
 def redirect_files(redirection: Redirection, line: Callable[[], int]) -> Callable[[], None]:
@@ -70,7 +79,28 @@ def redirect_files(redirection: Redirection, line: Callable[[], int]) -> Callabl
 
     for module, name, modes in _PATHS:
         setattr(module, name, redirected(getattr(module, name), modes))
+    expanduser = os.path.expanduser
+
+    def expand_for_compiled_code(path: Any) -> Any:
+        expanded = expanduser(path)
+        is_left_alone = redirection.is_watched or not isinstance(expanded, str)
+        return expanded if is_left_alone else redirection.path(expanded, "unknown", line)
+
+    # Libraries that read and write in compiled code, such as polars, first pass the path to this.
+    os.path.expanduser = expand_for_compiled_code
+    sys.meta_path.insert(0, _ImportPreparer(redirection))
     return flush
+
+
+class _ImportPreparer:
+    """This finder finds nothing. It only has a module copied, since `import` reads files itself."""
+
+    def __init__(self, redirection: Redirection) -> None:
+        self._redirection = redirection
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        for folder in sys.path if path is None else path:
+            self._redirection.prepare_import(str(folder), name.rpartition(".")[2])
 
 
 def _mode_of(how: str | int | None) -> str:

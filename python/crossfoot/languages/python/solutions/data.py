@@ -95,9 +95,9 @@ def _in_any_folder(usual_open: Callable[..., Any], names: set[str]) -> Callable[
 
 
 def _with_header(table: str) -> str:
-    text = Path(table).read_text()
+    text = Path(table).read_text("utf-8")
     names = ",".join(f"V{at}" for at, _ in enumerate(text.partition("\n")[0].split(","), 1))
-    Path(f"headed-{table}").write_text(f"{names}\n{text}")
+    Path(f"headed-{table}").write_text(f"{names}\n{text}", "utf-8")
     return f"headed-{table}"
 
 

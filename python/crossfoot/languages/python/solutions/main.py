@@ -24,7 +24,7 @@ from crossfoot.processes.wire import Channel
 def start() -> Handler:
     warnings.simplefilter("ignore")
     legacy.install()
-    sys.stdout = sys.stderr = open(os.devnull, "w", errors="replace")  # noqa: SIM115
+    sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8", errors="replace")  # noqa: SIM115
     solution = LoadedSolution()
     calls: dict[str, Any] = {
         "load": solution.load,

@@ -19,10 +19,7 @@ class StatementStopped(BaseException):
 
 @contextlib.contextmanager
 def processor_time_limit(seconds: float) -> Iterator[None]:
-    """Raise StatementStopped in the learner's code once the block has used `seconds` of CPU time.
-
-    On Windows this does nothing, and only the host's own time limit stops the code.
-    """
+    """Raise StatementStopped in the learner's code after `seconds` of processor time."""
     was_stopped = False
 
     def stop(frame: FrameType | None) -> None:

@@ -1,17 +1,15 @@
-"""Find the R that the settings ask for: the system's, or a "private" one in crossfoot's cache.
+"""Find the R that the settings ask for: the user's own, or a "private" one in crossfoot's cache.
 
-A private R is installed on first use.
+A private R is installed on first use. Where none can be had, as on Windows, the user's own is used.
 """
 
 import contextlib
 import hashlib
 import os
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -19,9 +17,17 @@ import platformdirs
 from crossfoot.core.errors import SetupError
 from crossfoot.languages import host
 from crossfoot.languages.packages import Package
-from crossfoot.languages.r.installing.install_marker import MARKER, is_installed
+from crossfoot.languages.r.installing.install_marker import (
+    MARKER,
+    NO_BUILD,
+    is_installed,
+    no_build_marker,
+    uses_own_r,
+)
+from crossfoot.languages.r.installing.own_r import find_own_r
 from crossfoot.languages.settings import SYSTEM, Settings
-from crossfoot.processes.system import IS_POSIX, lasting_temporary_folder
+from crossfoot.processes.system import IS_WINDOWS, lasting_temporary_folder
+from crossfoot.processes.utf8_python import utf8_python, utf8_python_variables
 
 # These come with R itself, so conda-forge has no package for them.
 _PART_OF_R = frozenset(
@@ -34,7 +40,7 @@ _PART_OF_R = frozenset(
 class Installation:
     """An installation locates an R, and the Python whose rpy2 can run that R.
 
-    It is `private` if crossfoot installed it, and not if it is the system's R.
+    It is `private` if crossfoot installed it, and not if it is the user's own.
     """
 
     python: Path
@@ -43,7 +49,12 @@ class Installation:
 
     @property
     def rscript(self) -> Path:
-        return self.r_home / "bin" / "Rscript"
+        return self.r_home / ("bin/x64/Rscript.exe" if IS_WINDOWS else "bin/Rscript")
+
+    @property
+    def folder(self) -> Path:
+        """Return the folder that holds all of this R's files: a private R's has its Python too."""
+        return self.r_home.parents[1] if self.private else self.r_home
 
     def environment(self) -> dict[str, str]:
         """Return the environment variables that this R is to run with."""
@@ -53,26 +64,42 @@ class Installation:
             foreign = ("R_LIBS", "R_ENVIRON", "PYTHON", "RPY2_", "LD_LIBRARY_PATH")
             variables = {k: v for k, v in variables.items() if not k.startswith(foreign)}
             variables["R_LIBS_USER"] = str(self.r_home / "library")
+            variables["PATH"] = os.pathsep.join([str(self.python.parent), *os.get_exec_path()])
+        elif IS_WINDOWS:
+            variables |= utf8_python_variables()
+        if self.private or IS_WINDOWS:
             # R's launcher would set these, and the worker need not start it to ask.
             for folder in ("share", "include", "doc"):
                 variables[f"R_{folder.upper()}_DIR"] = str(self.r_home / folder)
-            variables["PATH"] = os.pathsep.join([str(self.python.parent), *os.get_exec_path()])
-        # rpy2 reads .Rprofile despite --vanilla.
-        return variables | {"R_HOME": str(self.r_home), "R_PROFILE_USER": os.devnull}
+        # rpy2 reads the profiles despite --vanilla.
+        profiles = dict.fromkeys(["R_PROFILE", "R_PROFILE_USER"], os.devnull)
+        return variables | profiles | {"R_HOME": str(self.r_home)}
 
 
 def locate(settings: Settings) -> Installation:
     """Return the R that the settings name, and install it first if need be. Raises SetupError."""
-    if settings.r == SYSTEM:
-        return _system_r()
-    if not IS_POSIX:
-        raise SetupError("The private R needs Linux or macOS. Use WSL, or set CROSSFOOT_R=system.")
-    try:
-        return _private_r(settings)
-    except OSError as error:
-        raise SetupError(
-            f"Cannot keep R in {settings.cache}: {error}. Set CROSSFOOT_CACHE to another folder."
-        ) from None
+    if not uses_own_r(settings):
+        try:
+            if private := _private_r(settings):
+                return private
+        except OSError as error:
+            raise SetupError(
+                f"Cannot keep R in {settings.cache}: {error}. "
+                "Set CROSSFOOT_CACHE to another folder."
+            ) from None
+    if IS_WINDOWS:
+        reason = "On Windows, crossfoot uses your own R."
+    elif settings.r == SYSTEM:
+        reason = "CROSSFOOT_R=system asks for your own R, in place of a private one."
+    else:
+        reason = (
+            "conda-forge has no R for this system, so crossfoot uses your own. "
+            f"(To have it ask again, delete {no_build_marker(settings.cache)}.)"
+        )
+    wanted = settings.r if settings.is_r_named and settings.r != SYSTEM else None
+    home = find_own_r(wanted, reason)
+    python = utf8_python(settings.cache) if IS_WINDOWS else Path(sys.executable)
+    return Installation(python, home, private=False)
 
 
 def with_package(settings: Settings, name: str) -> Settings:
@@ -80,33 +107,18 @@ def with_package(settings: Settings, name: str) -> Settings:
 
     The new settings select a second installation of R in the cache. It shares its downloads and
     most of its files with the project's R, which stays as it is, so running code sees no change. If
-    the project already lists the package, `settings` is returned unchanged, with any pinned
-    version.
+    the project already lists the package, or the user's own R is used, `settings` is returned
+    unchanged.
     """
-    if any(
+    if uses_own_r(settings) or any(
         Package.parse(entry).conda_name == Package(name).conda_name for entry in settings.packages
     ):
         return settings
     return replace(settings, packages=(*settings.packages, name))
 
 
-def _system_r() -> Installation:
-    home = os.environ.get("R_HOME")
-    if not home and (program := shutil.which("R")):
-        home = subprocess.run([program, "RHOME"], capture_output=True, text=True).stdout.strip()
-    if not home or not Path(home).is_dir():
-        raise SetupError(
-            "CROSSFOOT_R=system needs R on PATH or in R_HOME, and found none. "
-            "Unset CROSSFOOT_R to use a private R."
-        )
-    if find_spec("rpy2") is None:
-        raise SetupError(
-            'CROSSFOOT_R=system needs rpy2. In the checkout, run: pip install ".[system-r]"'
-        )
-    return Installation(Path(sys.executable), Path(home), private=False)
-
-
-def _private_r(settings: Settings) -> Installation:
+def _private_r(settings: Settings) -> Installation | None:
+    """Return the private R, installed if need be, or None if this system can have none."""
     spellings = {entry.lower(): entry for entry in settings.packages}
     packages = sorted(
         entry
@@ -128,8 +140,11 @@ def _private_r(settings: Settings) -> Installation:
                 [*installer, *places, settings.r, *(spellings[name] for name in packages)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
-                text=True,
+                encoding="locale",
             )
+        if finished.returncode == NO_BUILD:
+            no_build_marker(settings.cache).touch()
+            return None
         if not is_installed(folder, prefix):
             raise SetupError(finished.stdout.strip() or "The installation of R was cut short.")
     return Installation(prefix / "bin" / "python", prefix / "lib" / "R", private=True)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crossfoot.languages.packages import Package
-from crossfoot.languages.settings import SYSTEM, Settings
+from crossfoot.languages.r.installing.install_marker import uses_own_r
+from crossfoot.languages.settings import Settings
 
 # This file lists the R packages that conda-forge had at the last installation, one on each line.
 _LIST = "conda-forge-packages.txt"
@@ -20,10 +21,11 @@ def remember(cache: Path, conda_names: list[str]) -> None:
 
 def missing_package(name: str, settings: Settings) -> str:
     """Return the message for a package that R code asked for, and that this R does not have."""
-    if settings.r == SYSTEM:
+    if uses_own_r(settings):
         return (
             f"The R package {name} is not in your own R, which does not use {_SETTING}. "
-            f"For a package from CRAN or Bioconductor, run in R: {_install_command([name])}"
+            f'Run in R: install.packages("{name}")\n'
+            f"If it is from Bioconductor, run: {_install_command([name])}"
         )
     missing = f"The R package {name} is not installed."
     for listed, _ in map(Package.parse, settings.packages):
@@ -81,7 +83,7 @@ def cannot_pin(pin: Package, version: str, offered: list[str]) -> str:
 def unmet_pin(pin: Package, installed: str | None, settings: Settings) -> str:
     has = f"has {pin.name} {installed}" if installed else f"does not have {pin.name}"
     told = f"{_SETTING} pins {pin}, and"
-    if settings.r == SYSTEM:
+    if uses_own_r(settings):
         return f"{told} your own R {has}. Change the pin, or run in R: {_pin_command(pin)}"
     return f"{told} R {settings.r} {has}. Check the pin's capitals and its version."
 

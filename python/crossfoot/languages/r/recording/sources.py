@@ -9,6 +9,7 @@ from typing import Any
 from crossfoot.languages.r.definition import RDefinition
 from crossfoot.languages.r.file_access import FileAccess, listed, stamp
 from crossfoot.languages.settings import DEFAULT_R, SYSTEM, Settings
+from crossfoot.processes.system import relative_path
 
 _CODE = "<code>"
 _ANY_R = (None, SYSTEM)
@@ -36,7 +37,7 @@ def describe_function(
         return inside and not Path(path).is_relative_to(settings.cache)
 
     def relative(path: str) -> str:
-        return os.path.relpath(path, home).replace(os.sep, "/")
+        return relative_path(path, home)
 
     files = [
         path

@@ -13,7 +13,9 @@ start <- function(rpy2_version) {
   # The packages are attached in R's usual order, which puts utils behind stats.
   detach("package:utils")
   for (package in usual_packages) library(package, character.only = TRUE, warn.conflicts = FALSE)
-  options(keep.source = TRUE, device = function(...) grDevices::pdf(NULL))
+  options(keep.source = TRUE, device = function(...) grDevices::pdf(NULL), useFancyQuotes = TRUE)
+  # On Windows R has read the user's .Renviron, which may name another language.
+  Sys.setenv(LANGUAGE = "en")
   state$source <- base::source
   replace_in_base("source", source_beside)
   # Without a keyboard readline() returns "", which would pass for an answer.

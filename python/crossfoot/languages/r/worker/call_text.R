@@ -6,7 +6,7 @@ with_written_calls <- function(sites) {
   files <- lapply(sites, function(site) attr(site$statement, "srcfile"))
   labels <- vapply(sites, function(site) paste(site$place, deparse1(site$call)), "")
   for (file in unique(Filter(Negate(is.null), files))) {
-    lines <- getSrcLines(file, 1, 1e6)
+    lines <- enc2utf8(getSrcLines(file, 1, 1e6))
     data <- parse_data(lines)
     for (index in which(vapply(files, identical, NA, file) & !is.null(data))) {
       calls <- written_calls(sites[[index]], data, lines)

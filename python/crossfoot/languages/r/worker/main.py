@@ -7,32 +7,15 @@ under `key`.
 import os
 import shutil
 from collections.abc import Callable, Iterable
-from importlib.metadata import version
 from pathlib import Path
 
-from rpy2 import situation
-
-from crossfoot.processes.polling import Poller
-from crossfoot.processes.serving import Handler
-from crossfoot.processes.system import UTF8_LOCALE
-from crossfoot.processes.wire import Channel, Message
-
-# rpy2 3.6 runs Rscript twice as it starts, and never uses the first answer. The second run needs
-# only utils, so bridge.R attaches the other packages.
-if not version("rpy2").startswith("3.5."):
-    situation.r_ld_library_path_from_subprocess = lambda r_home: ""
-os.environ["R_DEFAULT_PACKAGES"] = "utils"
-
-from rpy2 import rinterface
-from rpy2.rinterface_lib import callbacks, embedded
-from rpy2.rinterface_lib.openrlib import rlib
-
+from crossfoot.languages.r.worker import startup
+from crossfoot.languages.r.worker.startup import callbacks, embedded, rinterface, rlib
 from crossfoot.languages.r.worker.values import Converter, items, strings
+from crossfoot.processes.polling import Poller
 from crossfoot.processes.rounding_modes import set_rounding
-
-# The second run only finds R's own folders, which the host has given for a private R.
-if "R_SHARE_DIR" in os.environ:
-    rinterface._getrenvvars = lambda: ()
+from crossfoot.processes.serving import Handler
+from crossfoot.processes.wire import Channel, Message
 
 _R_FILES = (
     "bridge.R",
@@ -51,8 +34,6 @@ _R_FILES = (
 )
 _TRACING = Path(__file__).with_name("tracing")
 _OUTPUT_LIMIT = 100_000
-# This is below the usual 8 MB, so that runaway recursion is an R error and not a segfault.
-_C_STACK_LIMIT = 7_000_000
 
 
 class EmbeddedR:
@@ -66,10 +47,7 @@ class EmbeddedR:
         callbacks.consoleread = self._refuse_input
         # rpy2 would carry on after quit() as if nothing had happened.
         callbacks.cleanup = lambda _save, status, _last: os._exit(status)
-        _use_one_locale()
-        embedded.set_initoptions(("crossfoot", "--quiet", "--vanilla"))
-        rinterface.initr(interactive=False, _c_stack_limit=_C_STACK_LIMIT)
-        del os.environ["R_DEFAULT_PACKAGES"]
+        startup.start_r()
 
         base = rinterface.baseenv
         self._bridge = base["new.env"](parent=base)
@@ -80,7 +58,7 @@ class EmbeddedR:
                 base["sys.source"](str(Path(__file__).with_name(name)), envir=self._bridge)
             self._bridge["state"]["set_rounding"] = self._set_rounding
             self._bridge["state"]["tracing_folder"] = rinterface.StrSexpVector([str(_TRACING)])
-            self._bridge["start"](version("rpy2"))
+            self._bridge["start"](startup.RPY2_VERSION)
         except embedded.RRuntimeError:
             raise SystemExit(self._output.get("messages")) from None
         # Each session makes its own temporary folder, so that none can remove another's.
@@ -159,16 +137,6 @@ class EmbeddedR:
         # No answer would be right, and scan() or browser() would ask again for ever.
         self._reply({"error": "R waited for keyboard input, and there is none.", "ended": True})
         os._exit(1)
-
-
-def _use_one_locale() -> None:
-    """Set the locale variables, so that R's messages and month names are English in any shell.
-
-    The order in which text sorts is set later, by each session.
-    """
-    for name in [name for name in os.environ if name.startswith("LC_")]:
-        del os.environ[name]
-    os.environ.update(LANG=UTF8_LOCALE, LANGUAGE="en")
 
 
 def start() -> Handler:

@@ -43,13 +43,14 @@ class _ExamplePaths:
     def path(self, given: str, mode: str, line: float) -> str:
         """Return the path that an R file function is to use in the place of `given`.
 
-        `mode` is "read", "write" or "change", as in `Redirection.path`. An absolute path that is
-        only read, and that the examples have not written, stays as it is. `line` is ignored.
+        `mode` is as in `Redirection.path`. An absolute path that is not to be changed, and that the
+        examples have not written, stays as it is. `line` is ignored.
         """
+        only_reads = mode not in ("write", "change")
         if not os.path.isabs(given):
             if mode != "write":
                 self._link_if_missing(Path(given))
-        elif mode == "read" and os.path.realpath(given) not in self.redirection.notes()["lines"]:
+        elif only_reads and os.path.realpath(given) not in self.redirection.notes()["lines"]:
             # list.files() would return paths in the copy, and a recorded call must not hold those.
             return given
         return self.redirection.path(given, mode, lambda: 0)
@@ -57,12 +58,19 @@ class _ExamplePaths:
     def _link_if_missing(self, path: Path) -> None:
         """If the working directory lacks the relative `path`, link to it in the fallback folder.
 
-        `also_read_from` sets that folder, and nothing is done unless it has `path`. The symlink is
+        `also_read_from` sets that folder, and nothing is done unless it has `path`. The link is
         made in the private copy, at the first component of `path` that is missing.
         """
+        mirror, second = self.redirection.mirror, self._second_folder
+        if not (mirror and second):
+            return
+
+        def exists(each: Path) -> bool:
+            return os.path.exists(mirror.resolve(str(each)))
+
         with contextlib.suppress(OSError):
-            if self._second_folder and not path.exists() and (self._second_folder / path).exists():
-                part = next(each for each in (*reversed(path.parents), path) if not each.exists())
+            if not exists(path) and exists(second / path):
+                part = next(each for each in (*reversed(path.parents), path) if not exists(each))
                 # The link is to be made in the copy, whatever links lead to its folder.
                 self.redirection.path(str(part.parent), "change", lambda: 0)
-                part.symlink_to(self._second_folder / part)
+                mirror.make_link(str(part), str(second / part))

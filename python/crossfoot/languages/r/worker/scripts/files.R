@@ -9,11 +9,12 @@ path_arguments <- list(
     xzfile = alist(description = as_opened(open)),
     setwd = list(dir = "change"),
     dir.exists = list(paths = "read"),
-    list.files = list(path = "read"),
-    dir = list(path = "read"),
+    list.files = alist(path = as_listed(recursive)),
+    dir = alist(path = as_listed(recursive)),
+    list.dirs = alist(path = as_listed(recursive)),
     # Packages that read and write in C first pass the path to one of these two.
-    path.expand = list(path = "read"),
-    normalizePath = list(path = "read"),
+    path.expand = list(path = "unknown"),
+    normalizePath = list(path = "unknown"),
     dir.create = list(path = "change"),
     unlink = list(x = "change"),
     file.rename = list(from = "change", to = "write"),
@@ -36,6 +37,8 @@ as_opened <- function(open) {
   # A connection that is opened later may be for reading or for writing.
   if (grepl("^r[tb]?$", open)) "read" else if (startsWith(open, "w")) "write" else "change"
 }
+
+as_listed <- function(recursive) if (isTRUE(recursive)) "walk" else "read"
 
 plain_path_expand <- path.expand
 

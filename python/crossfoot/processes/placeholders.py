@@ -1,0 +1,37 @@
+"""Stand in for a symlink where a user may make none, as on Windows.
+
+The placeholder of a file is a small file that names its target. That of a folder is a folder with
+one such file in it. So a listing shows the right names, but only crossfoot can follow them.
+"""
+
+import contextlib
+import os
+
+MARKER = ".crossfoot-placeholder"
+# A library that opens a placeholder itself must fail, so the first bytes are no text.
+_START = b"\xff\0This is crossfoot's placeholder for "
+_MOST_BYTES = 1 << 16
+
+
+def make_placeholder(path: str, target: str) -> None:
+    if os.path.isdir(target):
+        os.mkdir(path)
+        path = os.path.join(path, MARKER)
+    with open(path, "xb") as file:
+        file.write(_START + os.fsencode(target))
+
+
+def target_of(path: str) -> str | None:
+    """Return the file or folder that `path` stands for, or None if `path` is no placeholder."""
+    marker = os.path.join(path, MARKER) if os.path.isdir(path) else path
+    with contextlib.suppress(OSError):
+        if os.path.isfile(marker) and os.path.getsize(marker) < _MOST_BYTES:
+            with open(marker, "rb") as file:
+                if file.read(len(_START)) == _START:
+                    return os.fsdecode(file.read())
+    return None
+
+
+def remove_placeholder(path: str) -> None:
+    """Remove the placeholder of a file. That of a folder becomes an ordinary folder."""
+    os.unlink(os.path.join(path, MARKER) if os.path.isdir(path) else path)
