@@ -72,8 +72,7 @@ jobs:
         shell: Rscript {0}
         run: |
           packages <- c("knitr", "testthat", "car", "lme4")
-          # tox does not pass on R_LIBS_USER, so they go into R's own library.
-          install.packages(packages, lib = .Library)
+          install.packages(packages)
           invisible(lapply(packages, loadNamespace))
       # PowerShell reports only a step's last command, so each command is a step.
       # The py launcher would choose the newest Python, and not the one that was just set up.
