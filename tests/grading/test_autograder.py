@@ -137,6 +137,7 @@ def test_the_projects_settings_are_carried(named, installed, gradescope, tmp_pat
     assert carried == {"tool": {"crossfoot": expected}}
 
 
+@pytest.mark.linux
 def test_only_an_earlier_autograder_is_replaced(gradescope, capsys):
     upload(gradescope)
     upload(gradescope, "--require", "cost")

@@ -2,6 +2,7 @@ import io
 import json
 import tracemalloc
 import zipfile
+from pathlib import Path
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -59,7 +60,7 @@ def test_canvas(download):
         }
     )  # fmt: skip
     assert (a.student, b.student) == (Student("studenta", "11"), Student("studentb", "12"))
-    assert a.path.endswith("/studenta_11")
+    assert Path(a.path).name == "studenta_11"
     assert code(a) == {"cost.py": "a = 1", "ex1.py": "import cost"}
     assert a.read().data == {"data.csv": b"1,2", "data-1.csv": b"1,2"}
     assert code(b) == {"my_1_2_work.R": "b <- 1"}

@@ -12,7 +12,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from crossfoot.processes.redirection import Redirection
-from crossfoot.processes.system import IS_WINDOWS
 
 # Each function is listed with the keywords of its paths, and with what it does to each path.
 _PATHS: list[tuple[Any, str, dict[str, str]]] = [
@@ -24,14 +23,11 @@ _PATHS: list[tuple[Any, str, dict[str, str]]] = [
     *((os, name, {"path": "write"}) for name in ("remove", "unlink")),
     *((os, name, {"src": "change", "dst": "write"}) for name in ("rename", "replace")),
     (shutil, "rmtree", {"path": "change"}),
+    # On Windows these call the system directly, and not the functions above.
+    *((os.path, name, {"path": "read"}) for name in ("exists", "lexists", "isfile")),
+    (os.path, "isdir", {"s": "read"}),
+    (shutil, "copy2", {"src": "read", "dst": "write"}),
 ]
-if IS_WINDOWS:
-    # There these call the system directly, and not the functions above.
-    _PATHS += [(os.path, name, {"path": "read"}) for name in ("exists", "lexists", "isfile")]
-    _PATHS += [
-        (os.path, "isdir", {"s": "read"}),
-        (shutil, "copy2", {"src": "read", "dst": "write"}),
-    ]
 
 
 def redirect_files(redirection: Redirection, line: Callable[[], int]) -> Callable[[], None]:
