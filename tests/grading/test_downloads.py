@@ -1,9 +1,10 @@
 import io
 import json
+import os
 import tracemalloc
 import zipfile
-from pathlib import Path
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -269,7 +270,8 @@ def test_the_exercise_is_never_read_into_a_solution(tmp_path):
     write(tmp_path, {"work/ex1.py": "mine", "work/exercise.py": "answers"})
     exercise = tmp_path / "work" / "exercise.py"
     (tmp_path / "work" / "hard.py").hardlink_to(exercise)
-    (tmp_path / "soft.py").symlink_to(exercise)
+    link = Path.hardlink_to if os.name == "nt" else Path.symlink_to
+    link(tmp_path / "soft.py", exercise)
     paths = [str(tmp_path / "work"), str(tmp_path / "soft.py")]
     folder, itself = find_solutions(paths, leave_out=[tmp_path / "work/../work/exercise.py"])
     assert code(folder) == {"ex1.py": "mine"}
@@ -278,6 +280,7 @@ def test_the_exercise_is_never_read_into_a_solution(tmp_path):
         itself.read()
 
 
+@pytest.mark.unix
 def test_no_file_is_skipped_in_silence(tmp_path):
     octave = '{"metadata": {"kernelspec": {"language": "octave"}}, "cells": []}'
     files = {
