@@ -51,7 +51,9 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.14"]
+        include:
+          - { python: "3.11", r: "4.5" }
+          - { python: "3.14", r: release }
     runs-on: windows-2025
     timeout-minutes: 180
     steps:
@@ -63,7 +65,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - uses: r-lib/actions/setup-r@v2
         with:
-          r-version: "4.5"
+          r-version: ${{ matrix.r }}
           # Users have no compiler, so none is installed here.
           rtools-version: none
           use-public-rspm: true

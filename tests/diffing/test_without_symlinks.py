@@ -39,9 +39,11 @@ total = sum(pd.read_csv(f).x.sum() for f in glob.glob("../data/**/*.csv", recurs
 total += pl.read_csv("../data/a.csv")["x"].sum() * helper.K + tools.L + pd.read_csv("copied.txt").x[0]
 os.remove("copied.txt")
 assert os.path.isfile("../data/deep/b.csv") and os.path.isdir("../data/deep")
+assert len(list(pathlib.Path("../data").rglob("*.csv"))) == 2
 assert sorted(os.listdir("..")) == ["data", "out", "project", "src"]
 """
     r = """source("../src/helper.R")
+stopifnot(length(Sys.glob("../data/*.csv")) == 1)
 setwd("../data")
 total <- sum(sapply(list.files(recursive = TRUE), function(f) sum(read.csv(f)$x))) + 3 * K + 5 + 4
 stopifnot(total == 25)
@@ -70,6 +72,20 @@ def test_removing_stays_private_and_leaves_no_folder_behind(scripts, monkeypatch
     assert "agree: d, gone" in scripts(python + "\nassert gone", r, files=BESIDE).text
     assert unchanged(Path.cwd())
     assert not list(temporary.glob("crossfoot-*"))
+
+
+def test_threads_and_copied_trees_write_in_private(scripts, tmp_path):
+    python = f"""import shutil
+from concurrent.futures import ThreadPoolExecutor
+out = {str(tmp_path / "out")!r}
+with ThreadPoolExecutor(8) as pool:
+    list(pool.map(lambda at: open(f"{{out}}/{{at}}.log", "w").close(), range(200)))
+os.mkdir("new"); d.to_csv("new/t.csv")
+shutil.copytree("new", out, dirs_exist_ok=True)
+count = len(os.listdir(out)) * len(pd.read_csv(out + "/t.csv"))
+"""
+    assert scripts(python, "count <- 201 * 50", "--only", "count", files=BESIDE).status == 0
+    assert (os.listdir("../out"), unchanged(Path.cwd())) == (["t.csv"], True)
 
 
 def test_an_allowed_write_is_real_and_compared(scripts, tmp_path):

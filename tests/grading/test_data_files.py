@@ -70,6 +70,7 @@ def test_a_solutions_own_data_keeps_its_folder(check_path, exercise, tmp_path):
     assert report.results[0].verdict == "correct", report
 
 
+@pytest.mark.linux
 def test_workers_share_one_copy_of_a_large_file(tmp_path):
     files = {"data/x.bin": SharedData(VALUES.tobytes())}
     first, second = (put_files(tmp_path / name, files) for name in ("first", "second"))

@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -49,7 +50,10 @@ def test_they_are_no_students_work(work, crossfoot, tmp_path, options, path):
     (work / "mine.R").write_text(f"{RIGHT} + 1")
     options = ["--exercise", "work/week3.py", "--feedback", "pages", "--json", *options]
     (solution,) = json.loads(crossfoot("check", "work", *options).stdout)["solutions"]
-    assert (solution["path"], [f["verdict"] for f in solution["functions"]]) == (path, ["wrong"])
+    assert (Path(solution["path"]).as_posix(), [f["verdict"] for f in solution["functions"]]) == (
+        path,
+        ["wrong"],
+    )
     (page,) = (page.read_text() for page in (tmp_path / "pages").iterdir())
     assert ("diff(range(x))" in page, "SECRET" in page) == (True, False)
 

@@ -177,6 +177,7 @@ def test_earlier_chunks_are_not_run_where_scripts_may_not_be():
         read(text, allowance=KnittingAllowance(runs_chunks=False))
 
 
+@pytest.mark.linux
 def test_options_and_parameters_are_confined(tmp_path):
     private, made = tmp_path / "private.txt", tmp_path / "made.txt"
     private.write_text("the teacher's")
@@ -215,6 +216,7 @@ def test_a_mistake_in_a_chunk_that_is_used_elsewhere_is_placed_where_it_was_writ
     assert (finding.outcome, str(finding.place)) == ("failed", "ex1.Rmd:6")
 
 
+@pytest.mark.unix
 def test_an_r_without_knitr_says_how_to_get_it(monkeypatch):
     # The tests' own R has no knitr, and stands for the user's.
     monkeypatch.setattr(knitting, "with_package", lambda settings, name: settings)
@@ -222,6 +224,7 @@ def test_an_r_without_knitr_says_how_to_get_it(monkeypatch):
         read(ONE)
 
 
+@pytest.mark.unix
 def test_a_projects_own_pin_of_knitr_is_kept():
     pinned = replace(load_settings(), packages=("knitr==1.45", "zoo"))
     assert with_package(pinned, "knitr") == pinned

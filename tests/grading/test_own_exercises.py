@@ -204,6 +204,7 @@ def test_the_commands_take_it_and_every_task_is_required(crossfoot, tmp_path):
     assert crossfoot("pitfalls", "--exercise", RIDGE, "penalty_on_every_cell").returncode == 0
 
 
+@pytest.mark.linux
 def test_the_learners_process_never_sees_the_file(crossfoot, tmp_path):
     (tmp_path / "work").mkdir()
     teachers = tmp_path / "work" / "week3.py"

@@ -19,8 +19,9 @@ _BARE = {
 }
 _NEEDED_TO_START: tuple[str, ...] = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
 if IS_WINDOWS:
-    # Windows looks for libraries on PATH, and R for the user's packages under LOCALAPPDATA.
-    _NEEDED_TO_START += ("COMSPEC", "LOCALAPPDATA", "PATH", "SYSTEMROOT", "TEMP", "USERPROFILE")
+    _NEEDED_TO_START += ("COMSPEC", "PATH", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "WINDIR")
+    # Python and R find the user's own packages by these.
+    _NEEDED_TO_START += ("APPDATA", "LOCALAPPDATA", "USERPROFILE")
 
 
 def bare_environment(usual: Mapping[str, str], *kept: str) -> dict[str, str]:

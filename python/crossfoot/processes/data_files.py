@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -9,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from crossfoot.processes.confinement import landlock_version
 from crossfoot.processes.scratch import new_folder, remove_folder
+from crossfoot.processes.system import IS_WINDOWS
 
 MOST_DATA_MEGABYTES = 20
 MOST_DATA_BYTES = MOST_DATA_MEGABYTES << 20
@@ -34,6 +36,12 @@ def with_short_names(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return {name: files[path] for path, name in names.items() if counts[name] == 1} | dict(files)
 
 
+def storable_name(name: str) -> str:
+    """Put "_" for each character of a path that this system refuses, or that is not UTF-8."""
+    refused = r'[\ud800-\udfff<>:"|?*\\\0-\x1f]' if IS_WINDOWS else r"[\ud800-\udfff]"
+    return re.sub(refused, "_", name)
+
+
 def put_files(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     """Save `files` at their paths in `folder`. Return the files outside it that links lead to.
 
@@ -41,8 +49,8 @@ def put_files(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     """
     linked, saved = [], dict[int, Path]()
     for name, content in files.items():
-        path = folder / name
-        # A learner's folder may have the name of another file, or a name such as "C:".
+        path = folder / storable_name(name)
+        # A learner's folder may have the name of another file.
         with contextlib.suppress(FileExistsError, NotADirectoryError):
             if path.exists() or not path.is_relative_to(folder):
                 continue

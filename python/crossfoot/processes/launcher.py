@@ -128,6 +128,7 @@ class Launcher:
                 self._started_ahead.popleft().discard()
             started = self._started_ahead.popleft() if self._started_ahead else self._start_worker()
         child = started.process
+        _allow_open_files(cast(Any, child.stdout).fileno() + 256)
         channel = Channel(cast(Any, child.stdout), cast(Any, child.stdin))
 
         def read(size: int) -> bytes:
@@ -300,7 +301,7 @@ def _processor_seconds(pid: int) -> float:
 
     try:
         times = psutil.Process(pid).cpu_times()
-    except psutil.NoSuchProcess:
+    except psutil.Error:
         return 0.0
     return times.user + times.system
 

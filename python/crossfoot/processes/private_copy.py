@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
+from crossfoot.core.errors import SetupError
 from crossfoot.processes.confinement import has_seccomp
 from crossfoot.processes.mirror import Mirror
 from crossfoot.processes.placeholders import MARKER
-from crossfoot.processes.scratch import new_folder, remove_file, remove_folder
+from crossfoot.processes.scratch import listing, new_folder, remove_file, remove_folder
 from crossfoot.processes.system import IS_WINDOWS, is_folder
 from crossfoot.processes.wire import Message
 
@@ -64,7 +65,7 @@ class PrivateCopy:
     def reset(self) -> None:
         """Make the copy equal to the user's folders again, whatever an earlier run did to it."""
         remove_folder(Path(self.mirror.temporary))
-        os.mkdir(self.mirror.temporary)
+        os.makedirs(self.mirror.temporary, exist_ok=True)
         intact = set()
         for real, entry in self._entries():
             if self._is_intact(real, entry):
@@ -73,10 +74,14 @@ class PrivateCopy:
                 remove_folder(Path(entry.path))
             else:
                 remove_file(entry.path)
-        for real in [real for real in self._copied if real not in intact]:
-            self._copy(real)
-        for real in self._linked - intact:
-            self.mirror.make_link(str(self.twin(real)), self.mirror.link_target(str(real)))
+        try:
+            for real in [real for real in self._copied if real not in intact]:
+                self._copy(real)
+            for real in self._linked - intact:
+                self.mirror.make_link(str(self.twin(real)), self.mirror.link_target(str(real)))
+        except OSError as error:
+            advice = " If its path is too long, set TEMP to a shorter one." * IS_WINDOWS
+            raise SetupError(f"{real} cannot go into the private copy: {error}.{advice}") from None
 
     def put(self, real: Path, content: bytes) -> None:
         twin = self.twin(real)
@@ -107,7 +112,7 @@ class PrivateCopy:
         self._copied = dict.fromkeys(sorted({*above, *folders}))
         pending, size = deque(dict.fromkeys(folders)), 0
         while pending:
-            for entry in _listing(pending.popleft()):
+            for entry in listing(pending.popleft()):
                 real = Path(entry.path)
                 if real in folders:
                     continue
@@ -120,7 +125,7 @@ class PrivateCopy:
                         pending.append(real)
                 else:
                     self._linked.add(real)
-        entries = (Path(entry.path) for folder in above for entry in _listing(folder))
+        entries = (Path(entry.path) for folder in above for entry in listing(folder))
         self._linked |= set(entries) - set(self._copied)
 
     def _copy(self, real: Path) -> None:
@@ -131,14 +136,13 @@ class PrivateCopy:
         try:
             shutil.copy2(real, twin)
             self._copied[real] = _version(twin)
-        except FileNotFoundError:
-            del self._copied[real]
-        except PermissionError:
-            # The file is private, or another program has locked it. A script that reads it then
-            # gets the system's own error.
+        except OSError:
+            # The file may be private, locked by another program or not downloaded yet. A script
+            # that reads it then gets the system's own error.
             twin.unlink(missing_ok=True)
             del self._copied[real]
-            self._linked.add(real)
+            if real.exists():
+                self._linked.add(real)
 
     def _is_intact(self, real: Path, entry: os.DirEntry[str]) -> bool:
         if real in self._linked:
@@ -153,7 +157,7 @@ class PrivateCopy:
         """
         pending = [Path(self.mirror.top)]
         while pending:
-            for entry in _listing(pending.pop()):
+            for entry in listing(pending.pop()):
                 if entry.name != MARKER:
                     yield Path(self.mirror.real(entry.path)), entry
                 if is_folder(entry):
@@ -165,13 +169,6 @@ def users_path(path: str) -> str:
     for mirror in _open_mirrors.copy():
         path = mirror.real(path)
     return path
-
-
-def _listing(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        return sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError:
-        return []
 
 
 def _is_projects(entry: os.DirEntry[str]) -> bool:

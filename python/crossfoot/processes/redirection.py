@@ -6,13 +6,14 @@ copy. On other systems, this mapping is all that keeps a script from the user's 
 """
 
 import os
+import threading
 from collections.abc import Callable
 from typing import Any
 
 from crossfoot.processes.confinement import confine_writes
 from crossfoot.processes.mirror import Mirror, is_within
 from crossfoot.processes.serving import Handler
-from crossfoot.processes.system import IS_WINDOWS
+from crossfoot.processes.system import IS_WINDOWS, after_fork
 from crossfoot.processes.wire import Channel, Message
 from crossfoot.processes.write_watch import log_write, watch_writes
 
@@ -35,7 +36,9 @@ class Redirection:
         # Both go by the user's own paths.
         self._seen: set[str] = set()
         self._lines: dict[str, int] = {}
-        self._busy = False
+        # The script may use files in several threads, and fork while one of them holds the lock.
+        self._lock, self._busy = threading.RLock(), False
+        after_fork(self._renew_lock)
         # This is true if the kernel reports each write, whatever code makes it.
         self.is_watched = False
 
@@ -76,19 +79,23 @@ class Redirection:
 
         That is a path in the private copy, where one is needed. `mode` is "read", "write", "change"
         for a write that keeps the content, "walk" for a listing of all that is under a folder,
-        "import" for a module, or "unknown" for a path on its way to compiled code. `line` returns
-        the script's running line, which is noted for a write.
+        "bring in" for a read that cannot follow a placeholder, or "unknown" for a path on its way
+        to compiled code. `line` returns the script's running line, which is noted for a write.
         """
-        # Finding the path calls some of the functions that are redirected.
-        if self._busy or not self.mirror or not given or "://" in given:
-            return given
-        self._busy = True
-        try:
-            return self._redirected(self.mirror, given, mode, line)
-        except ValueError:
-            return given
-        finally:
-            self._busy = False
+        with self._lock:
+            # Finding the path calls some of the functions that are redirected.
+            if self._busy or not self.mirror or not given or "://" in given:
+                return given
+            self._busy = True
+            try:
+                return self._redirected(self.mirror, given, mode, line)
+            except ValueError:
+                return given
+            finally:
+                self._busy = False
+
+    def _renew_lock(self) -> None:
+        self._lock, self._busy = threading.RLock(), False
 
     def _redirected(self, mirror: Mirror, given: str, mode: str, line: Callable[[], int]) -> str:
         path = os.path.join(os.getcwd(), given)
@@ -108,21 +115,17 @@ class Redirection:
             self._lines[real] = line()
         twin = mirror.twin(real)
         is_in_doubt = mode == "unknown" and not self.is_watched and _is_small_data(real)
-        if writes or is_in_doubt or mode == "import":
+        if writes or is_in_doubt or mode == "bring in":
             mirror.make_private(twin, keep_content=mode != "write")
         found = mirror.resolve(twin)
         if mode == "walk" and not mirror.has_symlinks and found != real and os.path.isdir(twin):
             mirror.fill_tree(twin)
         return given if os.path.realpath(path) == found else found
 
-    def prepare_import(self, folder: str, name: str) -> None:
-        """Put the files of the module `name` in the place of their placeholders in `folder`."""
-        if not self.mirror or self.mirror.has_symlinks:
-            return
-        stem = os.path.join(os.path.abspath(folder), name)
-        if is_within(stem, self.mirror.top):
-            for file in (f"{stem}.py", os.path.join(stem, "__init__.py")):
-                self.path(file, "import", lambda: 0)
+    def bring_in(self, path: str) -> None:
+        """If `path` is in the private copy, put the file or the folder in place of its link."""
+        if self.mirror and is_within(os.path.abspath(path), self.mirror.top):
+            self.path(path, "bring in", lambda: 0)
 
 
 def _is_device(path: str) -> bool:

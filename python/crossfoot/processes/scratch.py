@@ -86,6 +86,22 @@ def remove_all() -> None:
         remove_folder(folder)
 
 
+def listing(folder: Path) -> list[os.DirEntry[str]]:
+    """Return the entries of `folder` by name, or none if it cannot be read."""
+    try:
+        return sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        return []
+
+
+def _moved_to(top: Path, inner: str) -> Path:
+    """Move the folder `inner` into `top`, and return where it is. Windows may refuse to move it."""
+    try:
+        return Path(inner).rename(top / uuid.uuid4().hex)
+    except PermissionError:
+        return Path(inner)
+
+
 def remove_file(path: str) -> None:
     """Remove a file or a link, even one that is read-only, which Windows would refuse."""
     if IS_WINDOWS and os.path.isfile(path):
@@ -102,15 +118,16 @@ def remove_folder(folder: Path) -> None:
     pending = [folder]
     while pending:
         current = pending.pop()
-        with contextlib.suppress(OSError):
-            for entry in list(os.scandir(current)):
+        for entry in listing(current):
+            # One file that another program holds open must not keep the others there.
+            with contextlib.suppress(OSError):
                 if is_folder(entry):
                     os.chmod(entry.path, 0o700)
-                    pending.append(folder / uuid.uuid4().hex)
-                    os.rename(entry.path, pending[-1])
+                    pending.append(_moved_to(folder, entry.path))
                 else:
                     remove_file(entry.path)
-            if current != folder:
+        if current != folder:
+            with contextlib.suppress(OSError):
                 current.rmdir()
     with contextlib.suppress(OSError):
         folder.rmdir()

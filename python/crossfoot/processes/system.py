@@ -50,7 +50,8 @@ def as_finished(futures: Iterable["Future[T]"]) -> Iterator["Future[T]"]:
 def is_closed_pipe(error: OSError) -> bool:
     """Tell whether a write failed since the reader has gone. Windows calls that a bad argument."""
     closed = (errno.EPIPE, errno.EINVAL) if IS_WINDOWS else (errno.EPIPE,)
-    return error.errno in closed and error.filename is None
+    # Most of Windows' other errors have that number too, but they name a file or their own code.
+    return error.errno in closed and not (error.filename or getattr(error, "winerror", None))
 
 
 def is_link(status: os.stat_result) -> bool:

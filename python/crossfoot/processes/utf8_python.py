@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 _MANIFEST = b"""<assembly xmlns="urn:schemas-microsoft-com:asm.v1" manifestVersion="1.0">
@@ -25,17 +26,19 @@ _MANIFEST = b"""<assembly xmlns="urn:schemas-microsoft-com:asm.v1" manifestVersi
 <longPathAware xmlns="http://schemas.microsoft.com/SMI/2016/WindowsSettings">true</longPathAware>
 </windowsSettings></application>
 </assembly>"""
+_TRIAL_SECONDS = 20
 _IS_UTF8 = "import ctypes; raise SystemExit(ctypes.windll.kernel32.GetACP() != 65001)"
 
 
-def utf8_python(cache: Path) -> Path:
-    """Return the copy in `cache`, made if need be. It must run with `utf8_python_variables()`.
+@cache
+def utf8_python(folder: Path) -> Path:
+    """Return the copy in `folder`, made if need be. It must run with `utf8_python_variables()`.
 
     Return this Python itself if Windows will not run a copy, as with the Microsoft Store's Python.
     """
     with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError):
         program = with_utf8_manifest(Path(sys.base_prefix, "python.exe").read_bytes())
-        copy = cache / f"python-utf8-{hashlib.sha256(program).hexdigest()[:12]}.exe"
+        copy = folder / f"python-utf8-{hashlib.sha256(program).hexdigest()[:12]}.exe"
         if not copy.exists():
             _save_if_it_runs(program, copy)
         return copy
@@ -66,7 +69,10 @@ def _save_if_it_runs(program: bytes, path: Path) -> None:
         trial = Path(folder, path.name)
         trial.write_bytes(program)
         environment = os.environ | utf8_python_variables()
-        subprocess.run([trial, "-c", _IS_UTF8], env=environment, capture_output=True, check=True)
+        command = [str(trial), "-c", _IS_UTF8]
+        subprocess.run(
+            command, env=environment, capture_output=True, check=True, timeout=_TRIAL_SECONDS
+        )
         # Another process may have saved the same copy meanwhile.
         with contextlib.suppress(FileExistsError):
             trial.rename(path)

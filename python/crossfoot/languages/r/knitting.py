@@ -19,7 +19,7 @@ from crossfoot.languages.r.launcher import solution_runner
 from crossfoot.languages.settings import load_settings
 from crossfoot.languages.values.decoding import decode
 from crossfoot.languages.values.encoding import r_list
-from crossfoot.processes.data_files import put_files, with_short_names
+from crossfoot.processes.data_files import put_files, storable_name, with_short_names
 from crossfoot.processes.gate import MALFORMED, REPLY_BYTES, backstop, confining_terms
 from crossfoot.processes.scratch import Quota
 from crossfoot.processes.workers import Worker, WorkerLost
@@ -66,20 +66,15 @@ def _write_files(
     files = {str(PurePosixPath(page).parent / name): content for name, content in data.items()}
     files |= {name: text.encode(errors="replace") for name, text in texts.items()}
     try:
-        return put_files(scratch, {_name_for_r(name): content for name, content in files.items()})
+        return put_files(scratch, files)
     except OSError as error:
         name = Path(error.filename or page).name
         raise KnittingFailed(f"{name} could not be saved: {error.strerror}") from None
 
 
-def _name_for_r(name: str) -> str:
-    """Put "?" for each byte of a file's name that is not UTF-8, since R refuses such a name."""
-    return name.encode(errors="replace").decode()
-
-
 def _knit(worker: Worker, page: str, allowance: KnittingAllowance) -> Any:
     arguments = r_list(
-        [_name_for_r(page), float(allowance.statement_seconds), allowance.runs_chunks]
+        [storable_name(page), float(allowance.statement_seconds), allowance.runs_chunks]
     )
     request, seconds = {"call": "knit_page", "arguments": arguments}, allowance.seconds_left
     try:

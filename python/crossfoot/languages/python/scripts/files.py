@@ -75,6 +75,9 @@ def redirect_files(redirection: Redirection, line: Callable[[], int]) -> Callabl
 
     for module, name, modes in _PATHS:
         setattr(module, name, redirected(getattr(module, name), modes))
+    # With this, shutil would copy a file in one call of Windows, and not through `open`.
+    if windows := sys.modules.get("_winapi"):
+        vars(windows).pop("CopyFile2", None)
     expanduser = os.path.expanduser
 
     def expand_for_compiled_code(path: Any) -> Any:
@@ -84,8 +87,18 @@ def redirect_files(redirection: Redirection, line: Callable[[], int]) -> Callabl
 
     # Libraries that read and write in compiled code, such as polars, first pass the path to this.
     os.path.expanduser = expand_for_compiled_code
-    sys.meta_path.insert(0, _ImportPreparer(redirection))
     return flush
+
+
+def follow_placeholders(redirection: Redirection) -> None:
+    """Let `import` and `Path.glob`, which pass the patched functions by, see past placeholders."""
+
+    def before_listing(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "os.scandir" and isinstance(arguments[0], str):
+            redirection.bring_in(arguments[0])
+
+    sys.addaudithook(before_listing)
+    sys.meta_path.insert(0, _ImportPreparer(redirection))
 
 
 class _ImportPreparer:
@@ -96,7 +109,9 @@ class _ImportPreparer:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         for folder in sys.path if path is None else path:
-            self._redirection.prepare_import(str(folder), name.rpartition(".")[2])
+            stem = os.path.join(folder, name.rpartition(".")[2])
+            for file in (f"{stem}.py", os.path.join(stem, "__init__.py")):
+                self._redirection.bring_in(file)
 
 
 def _mode_of(how: str | int | None) -> str:

@@ -11,7 +11,7 @@ import sys
 import traceback
 
 from crossfoot.core.summaries import watch_summaries
-from crossfoot.languages.python.scripts.files import redirect_files
+from crossfoot.languages.python.scripts.files import follow_placeholders, redirect_files
 from crossfoot.processes.redirection import Redirection
 from crossfoot.processes.serving import Handler
 from crossfoot.processes.wire import Block, Channel, Message
@@ -54,7 +54,11 @@ def start() -> Handler:
         except BaseException as error:
             channel.send({"error": describe_error(error, str(request["script"].path))})
 
-    return redirection.around(handle)
+    def enter(terms: Message) -> None:
+        if not terms["symlinks"]:
+            follow_placeholders(redirection)
+
+    return redirection.around(handle, enter)
 
 
 def _running_line(file: str) -> int:

@@ -11,6 +11,7 @@ path_arguments <- list(
     dir.exists = list(paths = "read"),
     list.files = alist(path = as_listed(recursive)),
     dir = alist(path = as_listed(recursive)),
+    Sys.glob = list(paths = "read"),
     list.dirs = alist(path = as_listed(recursive)),
     # Packages that read and write in C first pass the path to one of these two.
     path.expand = list(path = "unknown"),
