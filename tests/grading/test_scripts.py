@@ -281,6 +281,7 @@ def test_another_language_is_unchecked(check):
 
 
 def test_without_confinement_a_script_runs_only_on_request(monkeypatch, tmp_path, capsys):
+    monkeypatch.delenv("CROSSFOOT_UNCONFINED", raising=False)
     monkeypatch.setattr(confinement, "gaps", lambda: ["A solution could read your files."])
     (tmp_path / "a.R").write_text(R)
     for options, outcome in (([], "unchecked"), (["--unconfined"], "passed")):

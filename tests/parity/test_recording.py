@@ -122,6 +122,15 @@ def test_a_recording_of_format_2_with_fewer_edge_cases_still_replays(pytester, r
     replay("recorded.py").assert_outcomes(passed=3)
 
 
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_a_recording_from_windows_replays_with_either_line_ending(pytester, replay, ending):
+    shutil.copytree(Path(__file__).parent / "format_2_windows", pytester.path, dirs_exist_ok=True)
+    for file in pytester.path.rglob("*.*"):
+        if file.suffix in (".R", ".txt", ".json"):
+            file.write_bytes(file.read_bytes().replace(b"\n", ending))
+    replay("recorded.py").assert_outcomes(passed=3)
+
+
 def test_what_needed_more_answers_of_r_to_pass_replays_too(project):
     project.write(
         "test_port.py",

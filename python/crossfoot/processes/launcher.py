@@ -32,7 +32,8 @@ _MOST_ERROR_LINES = 40
 # In a session or a console of its own, a worker gets no Ctrl-C. The host does, and ends the worker.
 _APART: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
-    _APART = {"creationflags": subprocess.CREATE_NO_WINDOW}
+    # Windows cannot remove a folder that a process is in, and R would restore a .RData from it.
+    _APART = {"creationflags": subprocess.CREATE_NO_WINDOW, "cwd": _BOOT.parent}
 
 
 def can_fork() -> bool:
@@ -79,6 +80,10 @@ class Launcher:
         self._command = [str(python), "-P", str(_BOOT), module]
         self._mode = "thread" if needs_large_stack and IS_WINDOWS else "single"
         self._environment = dict(environment)
+        if paths := environment.get("PYTHONPATH"):
+            # A worker may start in another folder.
+            whole = map(os.path.abspath, paths.split(os.pathsep))
+            self._environment["PYTHONPATH"] = os.pathsep.join(whole)
         self._lock = threading.RLock()
         self._server: _ForkServer | None = None
         self._started_ahead: deque[_Started] = deque()

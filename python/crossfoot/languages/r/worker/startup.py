@@ -47,8 +47,7 @@ def start_r() -> None:
         del os.environ[name]
     os.environ.update(LANG=UTF8_LOCALE, LANGUAGE="en")
     if IS_WINDOWS:
-        # There R would restore a .RData from the working directory, despite --vanilla.
-        os.chdir(os.environ["R_HOME"])
+        # There R reads no LANG.
         os.environ["LC_ALL"] = UTF8_LOCALE
         warnings.filterwarnings("ignore", "R is not initialized by the main thread")
     embedded.set_initoptions(("crossfoot", "--quiet", "--vanilla"))
