@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -27,12 +28,16 @@ def run(options: Namespace) -> bool:
     R.warm_up(load_settings())
     # The run leaves little garbage, and looking for it would take a fifth of the time.
     gc.disable()
+    # The thread that talks to R would otherwise wait 5 ms for its turn after each answer.
+    usual_interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)
     try:
         return _run_and_report(options)
     finally:
         # Frozen objects are passed over by the collection that Python makes as it exits.
         atexit.register(gc.freeze)
         gc.enable()
+        sys.setswitchinterval(usual_interval)
 
 
 def _run_and_report(options: Namespace) -> bool:

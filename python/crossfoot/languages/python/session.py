@@ -11,7 +11,6 @@ import numpy as np
 from crossfoot.core.summaries import watch_summaries
 from crossfoot.languages.functions import hash_of_source
 from crossfoot.languages.python.function import UserPythonFunction
-from crossfoot.languages.python.versions import libraries_used
 
 
 class PythonSession:
@@ -49,6 +48,9 @@ class PythonSession:
         }
 
     def packages(self) -> list[str]:
+        # Only a report needs this, and it is slow to import.
+        from crossfoot.languages.python.versions import libraries_used
+
         return libraries_used(self._functions)
 
     def close(self) -> None:
