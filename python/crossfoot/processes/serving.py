@@ -11,6 +11,7 @@ import os
 import signal
 import socket
 import struct
+import sys
 import threading
 from collections.abc import Callable
 from typing import NoReturn
@@ -29,6 +30,11 @@ FORK = 0
 
 
 def serve(start: Callable[[], Handler], forking: bool) -> NoReturn:
+    if sys.platform == "win32":
+        import msvcrt
+
+        # A crash is to end the worker at once, and not to open a dialog.
+        msvcrt.SetErrorMode(msvcrt.SEM_FAILCRITICALERRORS | msvcrt.SEM_NOGPFAULTERRORBOX)
     incoming, outgoing = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
