@@ -11,6 +11,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from crossfoot import Pair, RWarning
+from crossfoot.languages.r.function import RFunction
 
 X = np.array([2.13, 3.41, 1.92, 7.57, 4.44, 5.21, 12.03, 6.38])
 Y = np.array([1.26, 2.93, 3.12, 4.81, 9.57, 0.72, 5.98, 2.04])
@@ -155,3 +156,23 @@ def test_an_option_must_hold_for_every_remainder_of_the_size():
     """Tukey's hinges are the midpoint quartiles except at 6, 10, 14, ... values."""
     pair = Pair(lambda x: stats.iqr(x), "function(x) diff(fivenum(x)[c(2, 4)])")
     assert options(pair.compare(np.random.default_rng(0).normal(size=16))) == []
+
+
+@pytest.mark.slow
+def test_a_value_that_crashed_r_is_not_tried_next_in_another_option(monkeypatch):
+    crashed, adjusted = [], RFunction.adjusted
+
+    def noting(function, call, adjustment, seconds):
+        outcome = adjusted(function, call, adjustment, seconds)
+        crashed.extend(edit.value for edit in adjustment.edits if outcome.status == "crash")
+        return outcome
+
+    monkeypatch.setattr(RFunction, "adjusted", noting)
+    # R's stl divides by a window or a jump of 0, which is fatal on x86-64.
+    r = "function(x) { stl(ts(c(x, x), frequency = 4), s.window = 7); sd(x) }"
+    causes = (
+        Pair(lambda x: x.std(ddof=1) + x[0], r, explain_seconds=90)
+        .compare(np.arange(1.0, 13) ** 2)
+        .causes
+    )
+    assert ([cause.kind for cause in causes], len(crashed)) == (["edit"], len(set(crashed)))

@@ -72,6 +72,8 @@ class EditSearch:
         # These single edits mended the given input, but not every other.
         self._too_few: list[EditAttempt] = []
         self._narrowing: Cause | None = None
+        # These options of the right side wait, since their value has crashed it in another option.
+        self._postponed: list[CandidateEdit] = []
         # This has the cause that edits the left side alone, and the one that edits the right.
         self._proved: dict[int, Cause] = {}
 
@@ -102,15 +104,32 @@ class EditSearch:
         has_option = 0 in self._proved and self._proved[0].kind == "option"
         if not (has_option or is_explained or self._prove_first(pairs)):
             self._prove_collapse()
+        if not self._proved:
+            self._prove_first(self._singles(1, self._postponed, self.trial))
 
     def _try_options(self) -> None:
         """Try alone each option that a library suggests, until one is proved."""
         for suspected, side in product((True, False), (0, 1)):
             options = [x for x in self._options(side) if self._is_suspected(x) == suspected]
             options.sort(key=lambda option: option.kind != "choice")
-            if self._prove_first(self._singles(side, options, self.trial)):
+            in_turn = self._without_likely_crashes(options) if side else options
+            if self._prove_first(self._singles(side, in_turn, self.trial)):
                 return
         self._prove_collapse()
+
+    def _without_likely_crashes(self, options: list[CandidateEdit]) -> Iterator[CandidateEdit]:
+        """Yield the right side's `options`, but postpone each whose value has crashed that side.
+
+        A crash costs a new process, which takes a second where there is no fork.
+        """
+        fatal = []
+        for option in options:
+            if option.value in fatal:
+                self._postponed.append(option)
+                continue
+            yield option
+            if self._alone[1][option].trial.right.status == "crash":
+                fatal.append(option.value)
 
     def _prove_first(self, attempts: Iterable[EditAttempt]) -> bool:
         """Keep the cause of the first of `attempts` that is proved, and tell whether one was."""
