@@ -20,5 +20,8 @@ for share in "${!cores[@]}"; do
 done
 
 status=0
-for run in "${runs[@]}"; do wait "$run" || status=$?; done
+for share in "${!runs[@]}"; do
+    # pytest exits with 5 if it has no test, which a later share may well not have.
+    wait "${runs[share]}" || { code=$?; ((code == 5 && share > 0)) || status=$code; }
+done
 exit $status
