@@ -13,9 +13,13 @@ for share in "${!cores[@]}"; do
     mkdir -p "$prefix"
     cp -a /wine/{*.reg,.update-timestamp,dosdevices} "$prefix"
     ln -s /wine/drive_{c,d} "$prefix"
-    WINEPREFIX=$prefix TEST_SHARE=$share/${#cores[@]} PYTHONUTF8=1 PYTHONWARNDEFAULTENCODING=1 \
-        taskset -c "${cores[share]}" wine .venv/Scripts/pytest.exe -p no:cacheprovider "$@" 2>&1 |
-        sed -u "s/^/[$share] /" &
+    (
+        export WINEPREFIX=$prefix TEST_SHARE=$share/${#cores[@]}
+        export PYTHONUTF8=1 PYTHONWARNDEFAULTENCODING=1
+        # The console of a killed worker can keep Wine, and so this pipe, open.
+        trap 'wineserver --kill || true' EXIT
+        taskset -c "${cores[share]}" wine .venv/Scripts/pytest.exe -p no:cacheprovider "$@"
+    ) 2>&1 | sed -u "s/^/[$share] /" &
     runs+=($!)
 done
 
