@@ -11,8 +11,6 @@ from pathlib import Path
 from crossfoot.core.errors import ConversionError
 from crossfoot.core.function import Call, Function
 from crossfoot.core.outcome import Outcome
-from crossfoot.core.text import printable
-from crossfoot.languages import host
 from crossfoot.languages.examples import ExampleCall, ExampleSource
 from crossfoot.parity.comparison import Comparison, Disagreement, Discovery
 from crossfoot.parity.exploring.tally import Tally
@@ -99,11 +97,7 @@ def check_examples(
         with contextlib.chdir(copy.twin(folder)):
             put_files = partial(_put_files, copy, folder)
             _compare(runner, caught.calls, tally, explain_seconds, put_files)
-    if not tally.agreed:
-        lines = [f"{runner} were compared on none of {tally}", *tally.unproved_examples()]
-        raise AssertionError(printable("\n".join(lines)))
-    tally.require_known(runner)
-    host.announce(printable(f"{runner}: {tally}"))
+    tally.conclude(runner, None if tally.agreed else "none")
     return tally
 
 

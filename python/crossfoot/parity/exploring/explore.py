@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from crossfoot.core.function import Call
 from crossfoot.core.quiet import quiet_arithmetic
-from crossfoot.core.text import printable
 from crossfoot.languages import host
 from crossfoot.languages.recordings import ExploredInput, Player, Recorder
 from crossfoot.parity.comparison import Comparison, Disagreement, Discovery
@@ -67,11 +66,7 @@ class Explorer:
         tally.report([f"{name}: {text}." for name, text in remarks.items() if text])
         if failure is not None:
             raise Disagreement(failure)
-        if not tally.convincing:
-            lines = [f"{runner} were compared on too few of {tally}", *tally.unproved_examples()]
-            raise AssertionError(printable("\n".join(lines)))
-        tally.require_known(runner)
-        host.announce(printable(f"{runner}: {tally}"))
+        tally.conclude(runner, None if tally.convincing else "too few")
         return tally
 
     def _run_live(self) -> Comparison | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from crossfoot.core.quiet import quiet_arithmetic
 from crossfoot.core.text import printable
+from crossfoot.languages import host
 from crossfoot.parity.causes.convergence import without_early_stop
 from crossfoot.parity.causes.rounding import rounding
 from crossfoot.parity.exploring.coverage import Coverage
@@ -115,7 +116,19 @@ class Tally:
                 f"{why}, as in: {text}" for why, text in examples.items() if text
             ]
 
-    def require_known(self, runner: Runner) -> None:
+    def conclude(self, runner: Runner, shortfall: str | None) -> None:
+        """Announce the counts of a run in which nothing differed, or raise AssertionError.
+
+        `shortfall` says how many inputs were compared, such as "too few", if that proves nothing.
+        """
+        __tracebackhide__ = True
+        if shortfall:
+            lines = [f"{runner} were compared on {shortfall} of {self}", *self.unproved_examples()]
+            raise AssertionError(printable("\n".join(lines)))
+        self._require_known(runner)
+        host.announce(printable(f"{runner}: {self}"))
+
+    def _require_known(self, runner: Runner) -> None:
         """Raise AssertionError if no input showed a difference that the user declared in `known`.
 
         Such a stale entry could hide a new difference.
