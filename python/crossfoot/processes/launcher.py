@@ -176,6 +176,11 @@ class _Started:
         # On Windows, this holds the worker from the moment that it is ready.
         self.job: Any = None
 
+    @property
+    def is_ours(self) -> bool:
+        """Tell whether this process started it, and not one from which this was forked."""
+        return self._owner == os.getpid()
+
     def wait_until_ready(self, read: Callable[[int], bytes]) -> None:
         """Return once the process says that it has started, or raise SetupError with its output."""
         timer = threading.Timer(_START_SECONDS, self.kill)
@@ -216,7 +221,7 @@ class _Started:
         """Close the pipes to the process, and end it unless the host's parent started it."""
         for pipe in filter(None, [self.process.stdin, self.process.stdout, self._log]):
             pipe.close()
-        if self._owner == os.getpid():
+        if self.is_ours:
             self.end()
 
     def _failure(self, reason: str) -> SetupError:
@@ -235,7 +240,6 @@ class _ForkServer:
     def __init__(self, launcher: Launcher) -> None:
         self._lock = launcher._lock
         self._language = launcher.language
-        self._owner = os.getpid()
         self._ready = False
         self._socket, theirs = socket.socketpair()
         with theirs:
@@ -272,7 +276,7 @@ class _ForkServer:
 
     def close(self) -> None:
         self._socket.close()
-        if self._owner == os.getpid():
+        if self._started.is_ours:
             if self._ready:
                 # The server ends its sessions when it sees the socket close.
                 with contextlib.suppress(subprocess.TimeoutExpired):
